@@ -30,9 +30,9 @@ int annotate_command(const Words& words) {
       total[Event::GpuWarpCycles] > total[Event::CpuCycles] ? Event::GpuWarpCycles : Event::CpuCycles;
   const Event counted = event ? parse_event(*event) : usual;
   Annotator annotator(*run, counted);
-  std::vector<VirtAddr> starts = annotator.functions();
+  std::vector<ModuleAddr> starts = annotator.functions();
   if (function)
-    std::erase_if(starts, [named = code_named(*run, *function, Level::Function)](VirtAddr start) {
+    std::erase_if(starts, [named = code_named(*run, *function, Level::Function)](ModuleAddr start) {
       return !named.code.contains(start);
     });
   if (starts.empty())

@@ -39,7 +39,7 @@ Event usual_event(const Run& run, const std::optional<std::string>& sampler) {
 StackSource stacks_of(const Run& run, Event event, const std::optional<std::string>& sampler) {
   if (sampler)
     return sampled_stacks(read_samples(
-        run.folder() / samples_file(run.record().envelope.spec.samplers, sampler_named(run, *sampler)),
+        run, run.folder() / samples_file(run.record().envelope.spec.samplers, sampler_named(run, *sampler)),
         event));
   warn_if_folded(run);
   return exact_stacks(run, event);

@@ -54,7 +54,7 @@ void report_breakdown(const Run& run, Grouping grouping, Event rank, Level funct
     return;
   }
   print_report(run, breakdown, grouping, rank, std::min(rows, breakdown.size()));
-  if (grouping != Grouping::Thread) return;
+  if (grouping != Grouping::Thread && grouping != Grouping::Process) return;
   fmt::print("\n");
   report_waits(run, rows, false);
 }
@@ -74,7 +74,8 @@ int report_command(const Words& words) {
       "Shows the exact profile of a run, largest first. RUN is a run folder, by default the newest under "
       "runs/.",
       {{"--by", "GROUPING",
-        "function (the default), line, instruction, stack, cause, thread, phase, wait, cacheline or kernel",
+        "function (the default), line, instruction, stack, module, cause, thread, process, phase, wait, "
+        "cacheline or kernel",
         &by},
        {"--phase", "NAME", "Only what happened in this phase", &phase},
        {"-e, --event", "EVENT", "Rank by this event instead of cycles; any will do, sampled or not", &event},

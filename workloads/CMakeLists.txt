@@ -1,5 +1,5 @@
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libelf libdw)
-pmusim_library(workloads/elf PUBLIC models_os models_gpu_ptx PRIVATE PkgConfig::elfutils iberty)
+pmusim_library(workloads/elf PUBLIC models_os models_gpu_ptx PRIVATE PkgConfig::elfutils iberty z)
 # Without this, libiberty's header declares basename at odds with glibc's.
 target_compile_definitions(workloads_elf PRIVATE HAVE_DECL_BASENAME=1)
 

@@ -12,7 +12,7 @@ namespace pmusim {
 
 // Call stacks that are walked, and not held: the truth can have millions.
 struct StackSource {
-  using Visit = std::function<void(std::span<const VirtAddr> innermost_first, double weight)>;
+  using Visit = std::function<void(std::span<const ModuleAddr> innermost_first, double weight)>;
 
   std::function<void(const Visit&)> for_each;
   bool has_instructions = false;  // or else the innermost address is only its function's start

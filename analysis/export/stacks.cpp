@@ -46,11 +46,11 @@ std::uint64_t number_of(std::map<Key, std::uint64_t>& numbers, const Key& key) {
 StackSource exact_stacks(const Run& run, Event event) {
   return {[&run, event](const StackSource::Visit& visit) {
     const std::deque<Truth::StackRow>& rows = run.truth().stacks;
-    std::vector<std::pair<StackId, VirtAddr>> calls;  // each row's caller, and the call in that
-    std::vector<VirtAddr> addresses;
+    std::vector<std::pair<StackId, ModuleAddr>> calls;  // each row's caller, and the call in that
+    std::vector<ModuleAddr> addresses;
     for (const Truth::StackRow& row : rows) {
-      const VirtAddr caller = row.caller == StackId::None ? VirtAddr{} : rows[raw(row.caller)].function;
-      const VirtAddr site = row.return_address - 1_B;
+      const ModuleAddr caller = row.caller == StackId::None ? ModuleAddr{} : rows[raw(row.caller)].function;
+      const ModuleAddr site = row.return_address - 1_B;
       const bool is_in_caller =
           caller != kFoldedAddress && run.places().function_at(site) == run.places().function_at(caller);
       calls.emplace_back(row.caller, is_in_caller ? site : caller);
@@ -65,10 +65,10 @@ StackSource exact_stacks(const Run& run, Event event) {
 
 StackSource sampled_stacks(Profile profile) {
   return {[profile = std::move(profile)](const StackSource::Visit& visit) {
-            std::vector<VirtAddr> addresses;
+            std::vector<ModuleAddr> addresses;
             for (const auto& [frames, weight] : profile.weights) {
               addresses.clear();
-              for (const Frame& frame : frames) addresses.push_back(frame.address.value_or(VirtAddr{}));
+              for (const Frame& frame : frames) addresses.push_back(frame.address.value_or(ModuleAddr{}));
               visit(addresses, weight);
             }
           },
@@ -76,11 +76,11 @@ StackSource sampled_stacks(Profile profile) {
 }
 
 std::string folded_text(const Run& run, const StackSource& stacks) {
-  std::unordered_map<VirtAddr, std::string> names;
+  std::unordered_map<ModuleAddr, std::string> names;
   std::map<std::string, double> weights;
-  stacks.for_each([&](std::span<const VirtAddr> addresses, double weight) {
+  stacks.for_each([&](std::span<const ModuleAddr> addresses, double weight) {
     std::string stack;
-    for (const VirtAddr address : std::views::reverse(addresses)) {
+    for (const ModuleAddr address : std::views::reverse(addresses)) {
       const auto [name, is_new] = names.try_emplace(address);
       if (is_new) {
         name->second = run.places().name_at(Level::Function, address);
@@ -112,10 +112,10 @@ std::string pprof_bytes(const Run& run, const StackSource& stacks, Event event) 
           {{1, 1}, {3, ~std::uint64_t{0}}, {5, text("program")}, {7, 1}, {8, 1}, {9, 1}});  // which needs no
                                                                                             // more symbols
 
-  std::map<VirtAddr, std::uint64_t> locations;
-  stacks.for_each([&](std::span<const VirtAddr> addresses, double weight) {
+  std::map<ModuleAddr, std::uint64_t> locations;
+  stacks.for_each([&](std::span<const ModuleAddr> addresses, double weight) {
     protozero::pbf_writer sample(writer, 2);
-    for (const VirtAddr address : addresses) sample.add_uint64(1, number_of(locations, address));
+    for (const ModuleAddr address : addresses) sample.add_uint64(1, number_of(locations, address));
     sample.add_int64(2, std::llround(weight));
   });
   std::map<std::pair<std::string, std::string>, std::uint64_t> functions;

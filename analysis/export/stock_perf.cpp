@@ -7,10 +7,12 @@
 #include <fstream>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "pmu/perf_data/format.h"
 #include "pmu/perf_data/reader.h"
+#include "sim/run/run_folder.h"
 #include "support/file.h"
 #include "support/subprocess.h"
 #include "workloads/elf/names.h"
@@ -82,32 +84,39 @@ std::vector<fs::path> resolve_profiles(const fs::path& run, std::vector<std::str
 
 // Every run calls its program `program`, so perf must tell them apart by build id. This is the layout of
 // its cache, in which `annotate` needs the entry under .build-id to be a link.
-void add_to_cache(const fs::path& cache, const fs::path& program) {
-  const std::string id = fmt::format("{:02x}", fmt::join(load_program(program).build_id, ""));
-  const fs::path entry = fs::path("program") / id;
-  if (id.size() <= 2 || !fs::create_directories(cache / entry)) return;
-  fs::create_symlink(program, cache / entry / "elf");
-  const fs::path index = cache / ".build-id" / id.substr(0, 2);
-  fs::create_directories(index);
-  fs::create_directory_symlink("../.." / entry, index / id.substr(2));
+void add_to_cache(const fs::path& cache, const fs::path& run, const Symbols& symbols) {
+  for (std::size_t index = 0; const Module& module : symbols.modules()) {
+    const std::string id =
+        fmt::format("{:02x}", fmt::join(symbols.build_id_of(static_cast<ModuleId>(index++)), ""));
+    const fs::path entry = fs::path("modules") / id;
+    if (id.size() <= 2 || !fs::create_directories(cache / entry)) continue;
+    fs::create_symlink(run / module.file, cache / entry / "elf");
+    if (!module.debug_file.empty()) fs::create_symlink(run / module.debug_file, cache / entry / "debug");
+    const fs::path by_id = cache / ".build-id" / id.substr(0, 2);
+    fs::create_directories(by_id);
+    fs::create_directory_symlink("../.." / entry, by_id / id.substr(2));
+  }
+}
+
+// A lab's folder has a program beside its profiles, but is no run.
+Symbols symbols_in(const fs::path& folder) {
+  if (!fs::exists(folder / kRunFile)) return Symbols(folder / kProgramFile);
+  return {folder, read_run_record(folder / kRunFile).envelope.modules};
 }
 
 // The hottest sampled function that a word names: in full, or else by the short name that pmusim's reports
 // show.
 std::optional<std::string> symbol_named(const std::string& word, const fs::path& profile) {
-  struct Weigher : SampleSink {
-    explicit Weigher(const fs::path& program) : symbols(program) {}
-    void record(const Sample& sample) override { weights[symbols.function_at(sample.ip)] += sample.period; }
-
-    Symbols symbols;
-    std::map<const Function*, std::uint64_t> weights;
-  } weigher(profile.parent_path() / "program");
-  read_perf_data(profile, weigher);
-  weigher.weights.erase(nullptr);
+  const Symbols symbols = symbols_in(profile.parent_path());
+  std::map<const Function*, std::uint64_t> weights;
+  read_perf_data(profile, symbols, [&](const StoredSample& sample) {
+    weights[symbols.function_at(sample.ip)] += sample.period;
+  });
+  weights.erase(nullptr);
 
   std::optional<std::string> best;
   std::pair<bool, std::uint64_t> best_rank;
-  for (const auto& [function, weight] : weigher.weights) {
+  for (const auto& [function, weight] : weights) {
     const std::string& symbol = function->symbol;
     const bool in_full = word == symbol || word == perf_name(symbol) || word == demangle(symbol);
     const std::pair rank{in_full, weight};
@@ -145,7 +154,12 @@ std::vector<std::string> default_arguments(std::string_view command, const fs::p
   if (reader == kReaders.end()) return words;
   words = {std::string(kAnyOwner), "-i", run / "perf.data"};
   if (reader->disassembles) words.push_back(objdump_option(run));
-  if (command == "annotate") words.emplace_back("--dsos=program");  // the kernel has no code to show
+  if (command == "annotate") {  // the kernel has no code to show
+    std::set<std::string> names;
+    for (const Symbols symbols = symbols_in(run); const Module& module : symbols.modules())
+      names.insert(fs::path(module.file).filename());
+    words.push_back(fmt::format("--dsos={}", fmt::join(names, ",")));
+  }
   if (reader->walks_stacks) words.push_back(fmt::format("--max-stack={}", kPerfMaxFrames));
   return words;
 }
@@ -157,12 +171,12 @@ int run_stock_perf(const fs::path& run_folder, std::vector<std::string> argument
   const std::vector<fs::path> profiles = resolve_profiles(run, arguments);
 
   const TemporaryFolder cache;
-  add_to_cache(cache.path(), run / "program");
+  add_to_cache(cache.path(), run, symbols_in(run));
   fs::path shown = run / "perf.data";
   for (const fs::path& profile : profiles) {
     if (!fs::exists(profile.parent_path() / "program")) continue;
     shown = profile;
-    add_to_cache(cache.path(), shown.parent_path() / "program");
+    add_to_cache(cache.path(), shown.parent_path(), symbols_in(shown.parent_path()));
   }
 
   Command perf{.words = {"perf", "--buildid-dir", cache.path()},

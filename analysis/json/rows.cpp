@@ -55,19 +55,29 @@ Json report_row_json(const Run& run, const ReportRow& row, const std::vector<Eve
   Json json{{"name", row.name}, {"cycles", row.counts.events[Event::CpuCycles]}};
   if (row.function) json["function"] = *row.function;
   if (row.symbol) json["symbol"] = *row.symbol;
-  if (row.address) json["address"] = raw(*row.address);
+  if (row.module) json["module"] = *row.module;
+  if (row.address)
+    json["address"] = *row.address == kKernelAddress ? raw(*row.address) : raw(linked_address(*row.address));
   if (row.source) {
     json["file"] = row.source->file;
     json["line"] = row.source->line;
   }
   if (row.calls) json["calls"] = *row.calls;
   if (row.elapsed) json["seconds"] = to_seconds(*row.elapsed);
-  if (row.thread) {
-    json.update({{"thread", *row.thread},
-                 {"running", to_seconds(row.times.running)},
+  if (row.thread) json["thread"] = *row.thread;
+  if (const Truth::ProcessRow* process = row.process)
+    json.update({{"process", process->process},
+                 {"pid", number_of(process->process)},
+                 {"parent", process->parent == ProcessId::None ? Json() : Json(process->parent)},
+                 {"command", process->name},
+                 {"exit_code", process->status},
+                 {"threads", process->threads}});
+  if (row.thread || row.process)
+    json.update({{"running", to_seconds(row.times.running)},
                  {"runnable", to_seconds(row.times.runnable)},
-                 {"blocked", to_seconds(row.times.blocked)},
-                 {"waits", Json::array()}});
+                 {"blocked", to_seconds(row.times.blocked)}});
+  if (row.thread) {
+    json["waits"] = Json::array();
     for (const WaitGroup& wait : group_waits(run, row.thread)) json["waits"].push_back(wait_json(wait));
   }
   json.update(counted(row.name, row.counts, events, run.causes()));
@@ -96,7 +106,7 @@ Json verdict_json(const Verdict& verdict) {
 
 Json shared_line_json(const SharedLine& line) {
   Json json = counted(line.name, line.counts, kSharingEvents, kSharingCauses);
-  json["address"] = line.address;
+  json["address"] = linked_address(line.address);
   for (const SharedLine::Use& use : line.uses) {
     Json& row = json["accesses"].emplace_back(counted(use.data, use.counts, kSharingEvents, kSharingCauses));
     row.update({{"offset", use.offset},

@@ -81,7 +81,7 @@ Json annotations_json(const Run& run) {
   for (const Event event : {Event::GpuWarpCycles, Event::CpuCycles}) {
     if (run.truth().total.events[event] == 0) continue;
     Annotator annotator(run, event);
-    for (const VirtAddr function : first_of(annotator.functions(), kMostFunctions)) {
+    for (const ModuleAddr function : first_of(annotator.functions(), kMostFunctions)) {
       Annotation annotation = annotator.annotate(function);
       for (std::vector<Annotation::Row>* rows : {&annotation.lines, &annotation.instructions}) {
         if (rows->size() <= kMostRows) continue;

@@ -54,12 +54,18 @@ std::string by_file(const Namesake& one, const Namesakes& all) {
   return fmt::format("{} [{}]", one.name, distinct_file_name(one.function->file, files));
 }
 
+std::string by_module(const Namesake& one, const Namesakes& /*all*/) {
+  return fmt::format("{} [{}]", one.name, one.function->module);
+}
+
 std::string by_address(const Namesake& one, const Namesakes& /*all*/) {
-  return fmt::format("{} [{:#x}]", one.name, raw(one.function->start));
+  const auto [symbol, file, start, module] = *one.function;
+  return fmt::format("{} [{}{:#x}]", one.name, module_of(start) == ModuleId::Program ? "" : module + '+',
+                     raw(linked_address(start)));
 }
 
 void name_apart(const Namesakes& all, std::vector<std::string>& names) {
-  for (const auto way : {by_short_name, by_signature, by_difference, by_file, by_address}) {
+  for (const auto way : {by_short_name, by_signature, by_difference, by_file, by_module, by_address}) {
     std::set<std::string> seen{""};
     const auto is_new = [&](const Namesake& one) {
       return seen.insert(names[one.index] = way(one, all)).second;

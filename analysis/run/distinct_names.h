@@ -11,7 +11,8 @@ namespace pmusim {
 struct FunctionIdentity {
   std::string symbol;
   std::string file;  // empty without line data
-  VirtAddr start{};
+  ModuleAddr start{};
+  std::string module;
 };
 
 // One name for each function, in order.

@@ -5,21 +5,30 @@
 #include <set>
 
 #include "analysis/run/distinct_names.h"
+#include "models/os/layout.h"
 #include "workloads/elf/names.h"
 
 namespace pmusim {
 
-Places::Places(const std::filesystem::path& program, const std::deque<Truth::InstructionRow>& instructions)
-    : symbols_(program) {
-  std::set<VirtAddr> starts;
+Places::Places(Symbols symbols, const std::deque<Truth::InstructionRow>& instructions)
+    : symbols_(std::move(symbols)) {
+  name_modules();
+  std::map<std::pair<std::string, std::string>, ModuleAddr> jit_functions;  // by module and name
+  std::set<ModuleAddr> starts;
   std::set<std::string> files;
   std::vector<FunctionIdentity> functions;
   for (const Truth::InstructionRow& row : instructions) {
     const std::string file = line_at(row.address).value_or(SourceLine{}).file;
     files.insert(file);
     const Function* function = function_at(row.address);
-    if (function != nullptr && starts.insert(function->start).second)
-      functions.push_back({function->symbol, file, function->start});
+    if (function == nullptr || !starts.insert(function->start).second) continue;
+    const std::string module = module_name(function->start);
+    if (module_at(function->start)->jit_of) {
+      const auto [first, is_new] = jit_functions.try_emplace({module, function->symbol}, function->start);
+      first_versions_[function->start] = first->second;
+      if (!is_new) continue;
+    }
+    functions.push_back({function->symbol, file, function->start, module});
   }
   files_.assign(files.begin(), files.end());
   const std::vector<std::string> names = distinct_function_names(functions);
@@ -27,7 +36,35 @@ Places::Places(const std::filesystem::path& program, const std::deque<Truth::Ins
     function_names_[functions[index].start] = names[index];
 }
 
-std::optional<SourceLine> Places::line_at(VirtAddr address) const {
+void Places::name_modules() {
+  std::vector<std::string> paths;
+  for (const Module& module : symbols_.modules())
+    if (!module.jit_of) paths.push_back(module.path);
+  std::map<std::string, unsigned> versions;  // a file may have been replaced while the run lasted
+  for (const Module& module : symbols_.modules()) {
+    const unsigned version = module.jit_of ? 1 : ++versions[module.path];
+    module_names_.push_back((module.jit_of ? module.name() : distinct_file_name(module.path, paths)) +
+                            (version == 1 ? "" : fmt::format(" #{}", version)));
+  }
+}
+
+const Module* Places::module_at(ModuleAddr address) const {
+  const std::size_t index = raw(module_of(address));
+  return index < symbols_.modules().size() ? &symbols_.modules()[index] : nullptr;
+}
+
+// The code to which a signal's handler returns is the kernel's, though it runs as the user.
+std::string Places::module_name(ModuleAddr address) const {
+  const bool is_kernels = !module_at(address) || round_down(address, kPageSize) == kSignalReturnCode;
+  return is_kernels ? std::string(kKernelName) : module_names_[raw(module_of(address))];
+}
+
+bool Places::is_systems(ModuleAddr address) const {
+  return module_of(address) != ModuleId::Program && module_at(address) != nullptr &&
+         module_at(address)->is_systems();
+}
+
+std::optional<SourceLine> Places::line_at(ModuleAddr address) const {
   std::optional<SourceLine> line = symbols_.line_at(address);
   const auto is_ours = [&] {
     return line && line->file.find("pmusim/cuda") != std::string::npos;
@@ -44,23 +81,27 @@ const std::string& Places::normal_path(const std::string& file) const {
   return entry->second;
 }
 
-Place Places::place_of(Level level, VirtAddr address) const {
+Place Places::place_of(Level level, ModuleAddr address) const {
   if (level == Level::Instruction || address == kKernelAddress || address == kFoldedAddress) return {address};
   if (level == Level::Inlined) return {.file = name_at(level, address)};
   if (level == Level::Line)
     if (const std::optional<SourceLine> line = line_at(address))
       return {.file = line->file, .line = line->line};
   const Function* function = function_at(address);
-  return function ? Place{function->start} : Place{};
+  if (!function) return {in_module(module_of(address), VirtAddr{})};
+  const auto first = first_versions_.find(function->start);
+  return {first == first_versions_.end() ? function->start : first->second};
 }
 
-std::string Places::name_at(Level level, VirtAddr address) const {
+std::string Places::name_at(Level level, ModuleAddr address) const {
   if (address == kKernelAddress) return std::string(kKernelName);
   if (address == kFoldedAddress) return std::string(kFoldedName);
   const Function* function = function_at(address);
   if (level == Level::Instruction) {
-    return function ? fmt::format("{}+{:#x}", function_name(function), raw(address - function->start))
-                    : fmt::format("{:#x}", raw(address));
+    if (function) return fmt::format("{}+{:#x}", function_name(address), raw(address - function->start));
+    const bool is_programs = module_of(address) == ModuleId::Program;
+    return fmt::format("{}{:#x}", is_programs ? "" : module_name(address) + '+',
+                       raw(linked_address(address)));
   }
   if (level == Level::Line) {
     if (const std::optional<SourceLine> line = line_at(address)) return name_of(*line);
@@ -68,7 +109,7 @@ std::string Places::name_at(Level level, VirtAddr address) const {
   if (level == Level::Inlined)
     if (const std::vector<InlinedCall> calls = inlined_at(address); !calls.empty())
       return calls.front().callee;
-  return function_name(function);
+  return function_name(address);
 }
 
 std::string Places::name_of(const SourceLine& line) const {
@@ -77,9 +118,11 @@ std::string Places::name_of(const SourceLine& line) const {
   return fmt::format("{}:{}", entry->second, line.line);
 }
 
-std::string Places::function_name(const Function* function) const {
-  if (!function) return "[unknown]";
-  const auto known = function_names_.find(function->start);
+std::string Places::function_name(ModuleAddr address) const {
+  const Function* function = function_at(address);
+  if (!function)
+    return module_of(address) == ModuleId::Program ? "[unknown]" : fmt::format("[{}]", module_name(address));
+  const auto known = function_names_.find(place_of(Level::Function, address).address);
   return known == function_names_.end() ? short_name(function->symbol) : known->second;
 }
 

@@ -6,6 +6,7 @@
 
 #include "analysis/run/lost_slot_estimate.h"
 #include "sim/run/run_folder.h"
+#include "sim/run/upgrade.h"
 #include "support/digest.h"
 #include "support/error.h"
 #include "support/suggest.h"
@@ -30,22 +31,25 @@ StoredTruth checked_truth(const fs::path& file, const RunRecord& record) {
       std::reduce(causes.begin(), causes.end()) != record.events[Event::CpuCycles])
     throw Error("{} is damaged: its counts do not add up to those in {}", file.string(), kRunFile);
   if (!stored.has_lost_slots) estimate_lost_slots(stored.truth);
+  upgrade_truth(stored.truth, record.envelope.spec.rank_count());
   return stored;
 }
 
 std::deque<Truth::InstructionRow> merge_phases(const Truth& truth) {
   if (truth.phases.size() == 1) return {};
-  std::map<VirtAddr, PackedCounts> counts;
+  std::map<ModuleAddr, PackedCounts> counts;
   for (const Truth::InstructionRow& row : truth.instructions) counts[row.address] += row.counts;
   std::deque<Truth::InstructionRow> rows;
   for (auto& [address, sum] : counts) rows.push_back({address, std::move(sum)});
   return rows;
 }
 
-fs::path checked_program(const fs::path& file, const RunRecord& record) {
-  if (sha256_of(file) != record.envelope.program_sha256)
-    throw Error("{} is damaged: it is not the program that ran", file.string());
-  return file;
+Symbols checked_symbols(const fs::path& folder, const std::vector<Module>& modules) {
+  for (const Module& module : modules)
+    if (const fs::path file = folder / module.file; sha256_of(file) != module.sha256)
+      throw Error("{} is damaged: it is not the {} that ran", file.string(),
+                  &module == modules.data() ? "program" : "code");
+  return {folder, modules};
 }
 
 }  // namespace
@@ -55,7 +59,7 @@ Run::Run(fs::path folder)
       record_(read_finished_run(folder_)),
       stored_(checked_truth(folder_ / kTruthFile, record_)),
       merged_(merge_phases(stored_.truth)),
-      places_(checked_program(folder_ / kProgramFile, record_), instructions()) {}
+      places_(checked_symbols(folder_, record_.envelope.modules), instructions()) {}
 
 PhaseId Run::phase_named(const std::string& name) const {
   std::vector<std::string> names;
@@ -92,7 +96,13 @@ void Run::keep_phase(const std::string& name) {
 std::string Run::thread_name(ThreadId thread) const {
   const auto given = truth().thread_names.find(thread);
   if (given != truth().thread_names.end()) return fmt::format("thread {} ({})", raw(thread), given->second);
-  return thread == ThreadId::Main ? "thread 0 (main)" : fmt::format("thread {}", raw(thread));
+  if (thread == ThreadId::Main) return "thread 0 (main)";
+  return fmt::format("thread {}{}", raw(thread), process_of(ProcessId{raw(thread)}) ? " (forked)" : "");
+}
+
+const Truth::ProcessRow* Run::process_of(ProcessId process) const {
+  const auto row = std::ranges::lower_bound(truth().processes, process, {}, &Truth::ProcessRow::process);
+  return row != truth().processes.end() && row->process == process ? &*row : nullptr;
 }
 
 std::string Run::phase_name(PhaseId phase) const {

@@ -33,6 +33,8 @@ class Run {
   // Throws Error if the run has no such phase.
   [[nodiscard]] PhaseId phase_named(const std::string& name) const;
   [[nodiscard]] std::string thread_name(ThreadId thread) const;
+  // Null if there was none.
+  [[nodiscard]] const Truth::ProcessRow* process_of(ProcessId process) const;
   [[nodiscard]] std::string phase_name(PhaseId phase) const;
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const RunRecord& record() const { return record_; }

@@ -22,9 +22,9 @@ constexpr auto kHooks = std::to_array<std::string_view>(
     {"_mcount", "__mcount", "mcount", "__cyg_profile_func_enter", "__cyg_profile_func_exit"});
 constexpr auto kSetUp = std::to_array<std::string_view>({"monstartup", "__monstartup", "_mcleanup"});
 
-ToolCost::Part part_of(VirtAddr function, const std::string& name, const std::vector<std::string>& named) {
+ToolCost::Part part_of(ModuleAddr function, const std::string& name, const std::vector<std::string>& named) {
   using enum ToolCost::Part;
-  if (function == kSignalReturn) return Signals;
+  if (function == kSignalReturnCode) return Signals;
   if (std::ranges::count(kHooks, name) != 0) return Hooks;
   return name.starts_with("runtime/pprof.") || std::ranges::count(kSetUp, name) != 0 ||
                  std::ranges::count(named, name) != 0
@@ -37,7 +37,7 @@ ToolCost::Part part_of(VirtAddr function, const std::string& name, const std::ve
 // A row comes after its caller's.
 ToolCost::ToolCost(const Run& run, const std::vector<std::string>& functions) : run_(run) {
   std::set<std::string> ran;
-  std::unordered_map<VirtAddr, Part> own_parts;
+  std::unordered_map<ModuleAddr, Part> own_parts;
   for (const Truth::StackRow& row : run.truth().stacks) {
     const auto [own, is_new] = own_parts.try_emplace(row.function);
     if (is_new) {
@@ -65,22 +65,22 @@ std::uint64_t ToolCost::programs_count(std::size_t stack, Event event) const {
                               : 0);
 }
 
-std::map<VirtAddr, double> ToolCost::programs_shares(Event event) const {
-  std::map<VirtAddr, std::pair<std::uint64_t, std::uint64_t>> counts;
+std::map<ModuleAddr, double> ToolCost::programs_shares(Event event) const {
+  std::map<ModuleAddr, std::pair<std::uint64_t, std::uint64_t>> counts;
   for (std::size_t stack = 0; stack < parts_.size(); ++stack) {
     const Truth::StackRow& row = run_.truth().stacks[stack];
     counts[row.function].first += programs_count(stack, event);
     counts[row.function].second += row.counts[event];
   }
-  std::map<VirtAddr, double> shares;
+  std::map<ModuleAddr, double> shares;
   for (const auto& [function, both] : counts)
     shares[function] = both.second == 0 ? 1 : ratio(both.first, both.second);
   return shares;
 }
 
-std::map<VirtAddr, Counts> ToolCost::hooks_by_caller() const {
+std::map<ModuleAddr, Counts> ToolCost::hooks_by_caller() const {
   const std::deque<Truth::StackRow>& rows = run_.truth().stacks;
-  std::map<VirtAddr, Counts> hooks;
+  std::map<ModuleAddr, Counts> hooks;
   for (std::size_t stack = 0; stack < rows.size(); ++stack) {
     if (parts_[stack] != Part::Hooks) continue;
     std::size_t caller = stack;

@@ -25,18 +25,18 @@ class ToolCost {
   [[nodiscard]] double share_of_cycles() const { return 1 - share_of_cycles(Part::None); }
   [[nodiscard]] bool is_nothing() const { return entries_.empty() && cycles_[Part::Interrupts] == 0; }
   // The functions through which the tool's code is entered.
-  [[nodiscard]] const std::vector<VirtAddr>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<ModuleAddr>& entries() const { return entries_; }
   // What is left of a stack's count without the tool.
   [[nodiscard]] std::uint64_t programs_count(std::size_t stack, Event event) const;
   // Each function's share of the event without the tool, by the function's start.
-  [[nodiscard]] std::map<VirtAddr, double> programs_shares(Event event) const;
+  [[nodiscard]] std::map<ModuleAddr, double> programs_shares(Event event) const;
   // The counts of the tool's hooks, by the start of the function that called them.
-  [[nodiscard]] std::map<VirtAddr, Counts> hooks_by_caller() const;
+  [[nodiscard]] std::map<ModuleAddr, Counts> hooks_by_caller() const;
 
  private:
   const Run& run_;
   std::vector<Part> parts_;  // of each stack
-  std::vector<VirtAddr> entries_;
+  std::vector<ModuleAddr> entries_;
   EnumArray<Part, std::uint64_t> cycles_;
 };
 

@@ -16,9 +16,9 @@ bool is_users(const SourceLine& line) {
          !line.file.starts_with("pmusim/cu");
 }
 
-std::optional<UserFrame> as_user_frame(const Places& places, VirtAddr address, std::string called) {
+std::optional<UserFrame> as_user_frame(const Places& places, ModuleAddr address, std::string called) {
   std::optional<SourceLine> line = places.line_at(address);
-  if (!line) return std::nullopt;
+  if (!line || places.is_systems(address)) return std::nullopt;
   const std::vector<InlinedCall> calls = places.inlined_at(address);
   auto call = calls.begin();
   const auto function = [&] {
@@ -38,17 +38,17 @@ std::optional<UserFrame> as_user_frame(const Places& places, VirtAddr address, s
 
 }  // namespace
 
-UserFrame user_frame(const Places& places, std::span<const VirtAddr> addresses) {
+UserFrame user_frame(const Places& places, std::span<const ModuleAddr> addresses) {
   std::string called;
-  for (const VirtAddr address : addresses) {
+  for (const ModuleAddr address : addresses) {
     if (const std::optional<UserFrame> frame = as_user_frame(places, address, called)) return *frame;
     called = places.name_at(Level::Function, address);
   }
   return {addresses.front(), places.name_at(Level::Function, addresses.front())};
 }
 
-UserFrame user_frame(const Run& run, StackId stack, VirtAddr address) {
-  std::vector<VirtAddr> callers;
+UserFrame user_frame(const Run& run, StackId stack, ModuleAddr address) {
+  std::vector<ModuleAddr> callers;
   for (const std::deque<Truth::StackRow>& rows = run.truth().stacks; stack != StackId::None;
        stack = rows[raw(stack)].caller)
     if (rows[raw(stack)].caller != StackId::None) callers.push_back(rows[raw(stack)].return_address);
@@ -56,7 +56,7 @@ UserFrame user_frame(const Run& run, StackId stack, VirtAddr address) {
 }
 
 UserFrame user_frame(const Run& run, StackId stack) {
-  const VirtAddr start = run.truth().stacks[raw(stack)].function;
+  const ModuleAddr start = run.truth().stacks[raw(stack)].function;
   const UserFrame frame = user_frame(run, stack, start);
   return frame.address == start ? UserFrame{start, run.places().name_at(Level::Function, start)} : frame;
 }

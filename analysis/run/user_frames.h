@@ -11,7 +11,7 @@ namespace pmusim {
 
 // Where the program's own code was, when it was in a library, a compiler's helper or the kernel.
 struct UserFrame {
-  VirtAddr address{};  // the innermost, if none of the stack is the program's own
+  ModuleAddr address{};  // the innermost, if none of the stack is the program's own
   std::string function;
   std::string line;    // empty without line data
   std::string called;  // the library function that it called, if any
@@ -20,9 +20,9 @@ struct UserFrame {
 };
 
 // `addresses` are a stack's instructions, innermost first.
-UserFrame user_frame(const Places& places, std::span<const VirtAddr> addresses);
+UserFrame user_frame(const Places& places, std::span<const ModuleAddr> addresses);
 // For an instruction under one of the truth's stacks.
-UserFrame user_frame(const Run& run, StackId stack, VirtAddr address);
+UserFrame user_frame(const Run& run, StackId stack, ModuleAddr address);
 // For the stack's function as a whole, so the frame has a line only if that is a library's.
 UserFrame user_frame(const Run& run, StackId stack);
 

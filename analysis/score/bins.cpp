@@ -36,7 +36,7 @@ Bins::Bins(const Run& run, Level functions, const Profile& profile)
 // reached.
 void Bins::find_blocks() {
   const Truth::InstructionRow* before = nullptr;
-  VirtAddr first{};
+  ModuleAddr first{};
   for (const Truth::InstructionRow& row : run_.instructions()) {
     const bool goes_on = before != nullptr && row.address - before->address <= 4_B &&
                          before->counts[Event::Instructions] == row.counts[Event::Instructions] &&
@@ -93,7 +93,7 @@ std::string Bins::name_of(Grain grain, Bin bin) const {
   return name;
 }
 
-Bin Bins::bin_of(Grain grain, VirtAddr address) {
+Bin Bins::bin_of(Grain grain, ModuleAddr address) {
   const Places& places = run_.places();
   if (grain == Grain::Function) return bin_of((inlined_ ? *inlined_ : functions_).at(address));
   if (grain == Grain::Line) {
@@ -167,9 +167,9 @@ Bin Bins::last_call_bin(const Truth::StackRow& row) {
   Frames frames{{row.function}};
   if (!run_.truth().is_folded(row)) {
     if (row.caller != StackId::None) frames.push_back({run_.truth().stacks[raw(row.caller)].function});
-  } else if (row.return_address != VirtAddr{}) {
+  } else if (row.return_address != ModuleAddr{}) {
     // A signal handler returns to the first instruction of its trampoline, and not to behind a call.
-    frames.push_back({row.return_address - (row.return_address == kSignalReturn ? 0_B : 1_B)});
+    frames.push_back({row.return_address - (row.return_address == kSignalReturnCode ? 0_B : 1_B)});
   }
   return stack_bin(frames);
 }
@@ -204,7 +204,7 @@ void Bins::leave_out(const ToolCost& tool, Event event) {
   programs_shares_ = tool.programs_shares(event);
   for (const auto& [function, share] : programs_shares_)
     if (share == 0) tools_functions_.insert(bin_of(Grain::Function, function));
-  for (const VirtAddr function : tool.entries()) tools_entries_.insert(callee_of({function}).function);
+  for (const ModuleAddr function : tool.entries()) tools_entries_.insert(callee_of({function}).function);
 }
 
 bool Bins::is_tools(const Frames& frames) {
@@ -221,7 +221,7 @@ double Bins::share_kept(const Profile& profile) {
   return profile.weights.empty() ? 1 : kept / profile.total();
 }
 
-double Bins::programs_share(VirtAddr address) const {
+double Bins::programs_share(ModuleAddr address) const {
   const auto after = programs_shares_.upper_bound(address);
   return after == programs_shares_.begin() ? 1 : std::prev(after)->second;
 }
@@ -289,13 +289,13 @@ std::optional<Histogram> Bins::of(Grain grain, const Profile& profile) {
       histogram.add(function_bin(frames), weight);
     else
       histogram.add(grain == Grain::Line ? line_bin(frames)
-                                         : bin_of(grain, frames.front().address.value_or(VirtAddr{})),
+                                         : bin_of(grain, frames.front().address.value_or(ModuleAddr{})),
                     weight);
   }
   return at_grain(grain, histogram);
 }
 
-Histogram Bins::of(Grain grain, const std::map<VirtAddr, std::uint64_t>& weights) {
+Histogram Bins::of(Grain grain, const std::map<ModuleAddr, std::uint64_t>& weights) {
   Histogram histogram;
   for (const auto& [address, weight] : weights)
     histogram.add(bin_of(grain, address), static_cast<double>(weight));

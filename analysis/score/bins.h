@@ -38,7 +38,7 @@ class Bins {
   Histogram of_truth(Grain grain, Event event);
   // None if the profile is coarser than this grain.
   std::optional<Histogram> of(Grain grain, const Profile& profile);
-  Histogram of(Grain grain, const std::map<VirtAddr, std::uint64_t>& weights);
+  Histogram of(Grain grain, const std::map<ModuleAddr, std::uint64_t>& weights);
   Histogram of(Grain grain, const std::map<StackId, std::uint64_t>& weights);
   Histogram of(const std::map<PhaseId, std::uint64_t>& weights);
 
@@ -61,7 +61,7 @@ class Bins {
 
   Bin intern(const std::string& name);
   Bin unknown(const std::string& name);
-  Bin bin_of(Grain grain, VirtAddr address);
+  Bin bin_of(Grain grain, ModuleAddr address);
   Bin bin_of(StackId stack);
   Bin bin_of(const FunctionNames::Match& function);
   Bin function_bin(const Frames& frames);
@@ -73,14 +73,15 @@ class Bins {
   void find_blocks();
   void learn_lines(const Profile& profile);
   void place_true_stacks();
-  [[nodiscard]] double programs_share(VirtAddr address) const;
+  [[nodiscard]] double programs_share(ModuleAddr address) const;
 
   const Run& run_;
   FunctionNames functions_;
   std::optional<FunctionNames> inlined_;
-  std::unordered_map<VirtAddr, VirtAddr> blocks_;  // from each instruction to the first of its basic block
+  std::unordered_map<ModuleAddr, ModuleAddr>
+      blocks_;  // from each instruction to the first of its basic block
   std::unordered_map<std::string, Bin> bins_;
-  std::unordered_map<VirtAddr, Bin> instruction_bins_;
+  std::unordered_map<ModuleAddr, Bin> instruction_bins_;
   std::vector<const std::string*> names_;
   std::set<Bin> unknown_;
 
@@ -94,7 +95,7 @@ class Bins {
   std::unordered_map<const FunctionNames::Match*, Bin> function_bins_;
 
   const ToolCost* tool_ = nullptr;
-  std::map<VirtAddr, double> programs_shares_;
+  std::map<ModuleAddr, double> programs_shares_;
   std::set<Bin> tools_functions_;  // that only the tool ran
   std::set<Bin> tools_entries_;
 };

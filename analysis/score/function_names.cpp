@@ -43,7 +43,7 @@ std::vector<FunctionNames::Spellings> FunctionNames::spellings_in(const Run& run
   // Go's linker adds this to functions written in assembly, and its profiler does not.
   constexpr std::string_view kGoAbi = ".abi0";
   std::vector<Spellings> spellings(4);
-  for (const Function& function : places_.functions()) {
+  for (const Function& function : places_.symbols().functions()) {
     const std::string& symbol = function.symbol;
     for (const std::string& whole : {symbol, demangle(symbol)}) spellings[0].emplace(whole, function.start);
     if (symbol.ends_with(kGoAbi))
@@ -84,14 +84,14 @@ bool FunctionNames::settles(const Frame& frame, const Meaning& meaning) const {
 
 void FunctionNames::merge(const Meaning& meaning) {
   std::set<std::string> names;
-  for (const VirtAddr address : meaning.addresses) names.insert(places_.name_at(Level::Function, address));
+  for (const ModuleAddr address : meaning.addresses) names.insert(places_.name_at(Level::Function, address));
   if (names.size() > 1)
     for (const std::string& name : names) merged_.emplace(name, meaning.spelling);
 }
 
-const FunctionNames::Match& FunctionNames::at(VirtAddr address) {
+const FunctionNames::Match& FunctionNames::at(ModuleAddr address) {
   const Function* function = places_.function_at(address);
-  const VirtAddr start = function ? function->start : address;
+  const ModuleAddr start = function ? function->start : address;
   const auto [entry, is_new] = matches_.try_emplace(level_ == Level::Function ? start : address);
   if (!is_new) return entry->second;
   const std::string name = places_.name_at(level_, address);

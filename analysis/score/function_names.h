@@ -22,17 +22,17 @@ class FunctionNames {
     bool has_source = false;
   };
 
-  [[nodiscard]] const Match& at(VirtAddr address);
+  [[nodiscard]] const Match& at(ModuleAddr address);
   // Null if the program has no such function.
   [[nodiscard]] const Match* find(const Frame& frame);
 
  private:
-  using Spellings = std::multimap<std::string, VirtAddr>;
+  using Spellings = std::multimap<std::string, ModuleAddr>;
 
   // What one of the tool's names may mean.
   struct Meaning {
     std::string spelling;
-    std::vector<VirtAddr> addresses;  // none if the program has no such function
+    std::vector<ModuleAddr> addresses;  // none if the program has no such function
     std::set<const Function*> functions;
     bool is_needed = false;  // by a frame whose address does not settle it
   };
@@ -46,7 +46,7 @@ class FunctionNames {
   Level level_;
   std::map<std::string, Meaning> words_;
   std::map<std::string, std::string> merged_;
-  std::unordered_map<VirtAddr, Match> matches_;
+  std::unordered_map<ModuleAddr, Match> matches_;
 };
 
 }  // namespace pmusim

@@ -33,8 +33,8 @@ class GmonReader {
 };
 
 void take_histogram(GmonReader& reader, Profile& profile) {
-  const auto low = reader.take<VirtAddr>();
-  const Bytes span = reader.take<VirtAddr>() - low;
+  const auto low = reader.take<ModuleAddr>();
+  const Bytes span = reader.take<ModuleAddr>() - low;
   const auto bins = reader.take<std::uint32_t>();
   reader.take<std::array<char, 20>>();  // the rate, and its unit's name
   for (std::uint32_t bin = 0; bin < bins; ++bin) {
@@ -59,7 +59,7 @@ Profile parse_gmon(std::string_view bytes, const std::string& name) {
     if (tag == 0) {
       take_histogram(reader, profile);
     } else {
-      const auto [caller, callee] = reader.take<std::array<VirtAddr, 2>>();
+      const auto [caller, callee] = reader.take<std::array<ModuleAddr, 2>>();
       profile.calls[callee] += reader.take<std::uint32_t>();
     }
   }

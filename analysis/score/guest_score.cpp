@@ -22,7 +22,7 @@ std::vector<Score::Calls> calls_beside_truth(const Run& run, const Profile& prof
   std::map<std::string, Score::Calls> functions;
   for (const auto& [address, count] : profile.calls)
     functions[places.name_at(Level::Function, address)].counted += count;
-  std::map<VirtAddr, std::uint64_t> true_calls;
+  std::map<ModuleAddr, std::uint64_t> true_calls;
   for (const Truth::StackRow& row : run.truth().stacks) true_calls[row.function] += row.calls;
   for (const auto& [function, count] : true_calls)
     if (const std::string name = places.name_at(Level::Function, function);
@@ -43,7 +43,7 @@ double distortion_between(const Run& calm, const Run& run, const ToolCost& cost)
        {std::tuple(&calm, &none, &Shares::exact), std::tuple(&run, &cost, &Shares::sampled)}) {
     const double whole =
         (1 - without->share_of_cycles()) * static_cast<double>(each->truth().total.events[Event::CpuCycles]);
-    std::map<VirtAddr, std::uint64_t> cycles;
+    std::map<ModuleAddr, std::uint64_t> cycles;
     for (std::size_t stack = 0; const Truth::StackRow& row : each->truth().stacks)
       cycles[row.function] += without->programs_count(stack++, Event::CpuCycles);
     for (const auto& [function, count] : cycles)

@@ -18,14 +18,15 @@ namespace {
 // text says which, so the reading that finds more instructions that ran is taken.
 bool chains_have_offsets(TextLines lines, const Recording& recording) {
   constexpr int kClearLead = 1000;
-  const std::vector<VirtAddr> executed = recording.executed();
-  const auto vote = [&](VirtAddr address) { return std::ranges::binary_search(executed, address) ? 1 : 0; };
+  const std::vector<ModuleAddr> executed = recording.executed();
+  const auto vote = [&](ModuleAddr address) { return std::ranges::binary_search(executed, address) ? 1 : 0; };
   int lead = 0;
   for (const TextLine& line : lines) {
     const std::optional<Frame> frame =
         is_indented_as_frame(line.text) ? chain_frame_in(line.text) : std::nullopt;
     if (frame && frame->address)
-      lead += vote(recording.address_of(Bytes{raw(*frame->address)})) - vote(*frame->address);
+      lead += vote(recording.symbols().address_of(ModuleId::Program, Bytes{raw(*frame->address)})) -
+              vote(*frame->address);
     if (std::abs(lead) == kClearLead) break;
   }
   return lead >= 0;
@@ -94,9 +95,11 @@ bool ScriptReader::take_frame(const TextLine& line, bool follows) {
   // A caller's address is that of the instruction after its call.
   Frames& chain = open_->chain;
   const bool is_caller = std::ranges::any_of(chain, [](const Frame& inner) { return !inner.inlined; });
-  const VirtAddr printed = frame->address.value_or(VirtAddr{});
+  const ModuleAddr printed = frame->address.value_or(ModuleAddr{});
   frame->address =
-      (has_offsets_ ? request_.recording.address_of(Bytes{raw(printed)}) : printed) - (is_caller ? 1_B : 0_B);
+      (has_offsets_ ? request_.recording.symbols().address_of(ModuleId::Program, Bytes{raw(printed)})
+                    : printed) -
+      (is_caller ? 1_B : 0_B);
   chain.push_back(*std::move(frame));
   return true;
 }
@@ -123,7 +126,7 @@ void ScriptReader::check_addresses(const Profile& profile) const {
   double plausible = 0;
   for (const auto& [frames, weight] : profile.weights)
     if (const Frame& leaf = frames.front(); !leaf.function.empty() || frames.size() > 1 ||
-                                            request_.recording.is_code(leaf.address.value_or(VirtAddr{})))
+                                            request_.recording.is_code(leaf.address.value_or(ModuleAddr{})))
       plausible += weight;
   if (plausible < profile.total() / 2)
     throw Error(

@@ -87,7 +87,7 @@ std::map<std::uint64_t, Frames> locations_in(Message& profile) {
     if (frames.empty()) frames.emplace_back();
     frames.back().inlined = false;
     if (const std::uint64_t address = location.number(field::kAddress))
-      for (Frame& frame : frames) frame.address = VirtAddr{address};
+      for (Frame& frame : frames) frame.address = ModuleAddr{address};
   }
   return locations;
 }

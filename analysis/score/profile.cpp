@@ -67,6 +67,23 @@ void recognise_source(Profile& profile, const ProfileRequest& request) {
   }
 }
 
+Profile samples_in(const std::filesystem::path& file, const Symbols& symbols, Event event) {
+  std::uint64_t samples = 0;
+  std::map<std::vector<ModuleAddr>, std::uint64_t> stacks;
+  read_perf_data(file, symbols, [&](const StoredSample& sample) {
+    if (sample.event != event) return;
+    ++samples;
+    stacks[stack_addresses(sample.ip, sample.callers)] += sample.period;
+  });
+  Profile profile{.name = file.filename(), .samples = samples, .is_from_outside = true};
+  for (const auto& [addresses, weight] : stacks) {
+    Frames frames;
+    for (const ModuleAddr address : addresses) frames.push_back({address});
+    profile.weights[frames] = static_cast<double>(weight);
+  }
+  return profile;
+}
+
 }  // namespace
 
 double Profile::total() const {
@@ -75,28 +92,8 @@ double Profile::total() const {
   return sum;
 }
 
-Profile read_samples(const std::filesystem::path& file, Event event) {
-  struct Collector : SampleSink {
-    Event event{};
-    std::uint64_t samples = 0;
-    std::map<std::vector<VirtAddr>, std::uint64_t> stacks;
-
-    void record(const Sample& sample) override {
-      if (sample.event != event) return;
-      ++samples;
-      stacks[stack_addresses(sample.ip, sample.callers)] += sample.period;
-    }
-  } collector;
-  collector.event = event;
-  read_perf_data(file, collector);
-
-  Profile profile{.name = file.filename(), .samples = collector.samples, .is_from_outside = true};
-  for (const auto& [addresses, weight] : collector.stacks) {
-    Frames frames;
-    for (const VirtAddr address : addresses) frames.push_back({address});
-    profile.weights[frames] = static_cast<double>(weight);
-  }
-  return profile;
+Profile read_samples(const Run& run, const std::filesystem::path& file, Event event) {
+  return samples_in(file, run.places().symbols(), event);
 }
 
 Profile read_profile(const std::filesystem::path& file, const ProfileRequest& request) {
@@ -106,7 +103,7 @@ Profile read_profile(const std::filesystem::path& file, const ProfileRequest& re
     throw Error("{} is UTF-16; save it as UTF-8", name);
   Profile profile;
   if (bytes.starts_with(std::string_view(kPerfMagic.data(), kPerfMagic.size())))
-    profile = read_samples(file, request.event);
+    profile = samples_in(file, request.recording.symbols(), request.event);
   else if (bytes.starts_with(kGmonMagic))
     profile = parse_gmon(bytes, name);
   else

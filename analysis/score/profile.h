@@ -16,7 +16,7 @@ namespace pmusim {
 
 // What a profiler says of one frame. It may leave out any part.
 struct Frame {
-  std::optional<VirtAddr> address;  // of the instruction, or of a byte of the call
+  std::optional<ModuleAddr> address;  // of the instruction, or of a byte of the call
   std::string function;
   std::string line;  // FILE:LINE, or kNoLine
   bool inlined = false;
@@ -31,11 +31,11 @@ struct Profile {
   std::string name;
   std::optional<std::uint64_t> samples;  // unless it does not say
   std::map<Frames, double> weights;
-  bool has_coarse_addresses = false;        // each stands for a few instructions
-  std::map<VirtAddr, std::uint64_t> calls;  // by an address in the callee
-  double doubt = 0;                         // the most error that rounding, and rows left out, can have added
-  bool may_be_scaled = false;               // `samples` is a sum of counts whose unit the file does not name
-  bool is_from_outside = false;             // made of the run's own samples or truth, and not by the program
+  bool has_coarse_addresses = false;          // each stands for a few instructions
+  std::map<ModuleAddr, std::uint64_t> calls;  // by an address in the callee
+  double doubt = 0;              // the most error that rounding, and rows left out, can have added
+  bool may_be_scaled = false;    // `samples` is a sum of counts whose unit the file does not name
+  bool is_from_outside = false;  // made of the run's own samples or truth, and not by the program
 
   [[nodiscard]] double total() const;
 };
@@ -47,7 +47,7 @@ inline constexpr std::string_view kNotShown = "[not shown]";
 inline constexpr std::string_view kNoLine = "[no line]";
 
 // The samples of `event` in a file that pmusim wrote.
-Profile read_samples(const std::filesystem::path& file, Event event);
+Profile read_samples(const Run& run, const std::filesystem::path& file, Event event);
 
 // What a reader is to find in a file, and what it may check that against.
 struct ProfileRequest {

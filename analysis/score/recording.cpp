@@ -11,13 +11,10 @@
 #include "sim/run/pmu_files.h"
 #include "sim/run/run_folder.h"
 #include "workloads/elf/names.h"
-#include "workloads/elf/program.h"
 
 namespace pmusim {
 
 Recording::Recording(const Run& run) : run_(&run) {
-  for (const Segment& segment : load_program(run.folder() / kProgramFile).image.segments)
-    extents_.push_back({segment.file_offset, Bytes{segment.contents.size()}, segment.address});
   const SamplingPlan& plan = run.record().envelope.spec.sampling;
   first_event_ = plan.events.front();
   if (run.record().envelope.spec.samplers.empty()) return;
@@ -44,29 +41,35 @@ std::string Recording::mixed_events() const {
   return "";
 }
 
-bool Recording::is_code(VirtAddr address) const {
+bool Recording::is_code(ModuleAddr address) const {
   return run_ == nullptr || address == kKernelAddress || run_->places().function_at(address) != nullptr;
 }
 
-std::vector<VirtAddr> Recording::executed() const {
-  std::vector<VirtAddr> addresses;
+std::vector<ModuleAddr> Recording::executed() const {
+  std::vector<ModuleAddr> addresses;
   if (!run_) return addresses;
   for (const Truth::InstructionRow& row : run_->instructions()) addresses.push_back(row.address);
   std::ranges::sort(addresses);
   return addresses;
 }
 
-VirtAddr Recording::address_of(Bytes file_offset) const {
-  for (const Extent& extent : extents_)
-    if (file_offset >= extent.file_offset && file_offset - extent.file_offset < extent.size)
-      return extent.address + (file_offset - extent.file_offset);
-  return VirtAddr{raw(file_offset)};
+const Symbols& Recording::symbols() const {
+  static const Symbols none(std::vector<Function>{});
+  return run_ ? run_->places().symbols() : none;
+}
+
+ModuleAddr Recording::locate(VirtAddr address) const {
+  if (!run_) return ModuleAddr{raw(address)};
+  for (const Truth::ProcessRow& process : run_->truth().processes)
+    for (const Truth::Load& load : process.loads)
+      if (load.begin <= address && address < load.end) return in_module(load.module, address - load.bias);
+  return ModuleAddr{raw(address)};
 }
 
 std::set<std::string> Recording::names() const {
   std::set<std::string> names{std::string(kKernelName)};
   if (!run_) return names;
-  for (const Function& function : run_->places().functions())
+  for (const Function& function : symbols().functions())
     names.insert({function.symbol, demangle(function.symbol), perf_name(function.symbol),
                   short_name(function.symbol)});
   for (const Truth::InstructionRow& row : run_->instructions())

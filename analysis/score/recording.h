@@ -33,26 +33,21 @@ class Recording {
     return run_ ? run_->record().events[event] : 0;
   }
 
-  [[nodiscard]] bool is_code(VirtAddr address) const;
+  [[nodiscard]] bool is_code(ModuleAddr address) const;
   // The addresses of the instructions that ran, in order.
-  [[nodiscard]] std::vector<VirtAddr> executed() const;
-  // Where this byte of the program's file lies in memory. What is past the file is an address already.
-  [[nodiscard]] VirtAddr address_of(Bytes file_offset) const;
+  [[nodiscard]] std::vector<ModuleAddr> executed() const;
+  [[nodiscard]] const Symbols& symbols() const;
+  // What a tool means by an address: one at which a process had some module, or else one of the program's
+  // own.
+  [[nodiscard]] ModuleAddr locate(VirtAddr address) const;
   // Every spelling of the program's functions, and its lines that ran, as FILE:LINE without the folder.
   [[nodiscard]] std::set<std::string> names() const;
 
  private:
-  struct Extent {
-    Bytes file_offset{};
-    Bytes size{};
-    VirtAddr address{};
-  };
-
   const Run* run_ = nullptr;
   std::vector<Sampler> samplers_;
   Event first_event_ = Event::CpuCycles;
   std::uint64_t period_ = 1;
-  std::vector<Extent> extents_;
 };
 
 }  // namespace pmusim

@@ -167,7 +167,7 @@ std::vector<Score> score_samplers(const Run& run, Level functions) {
     if (sampler == samplers.end() || !std::ranges::all_of(std::views::keys(log.phases), is_phase))
       throw Error("{} is damaged: it belongs to another run", (run.folder() / kSamplerLogsFile).string());
     if (!sampler->can_sample(log.event)) continue;
-    Profile profile = read_samples(run.folder() / samples_file(samplers, *sampler), log.event);
+    Profile profile = read_samples(run, run.folder() / samples_file(samplers, *sampler), log.event);
     profile.name = sampler->name;
     const Witness witness{*sampler, log};
     scores.push_back(score_of(run, profile, log.event, functions, nullptr, &witness));

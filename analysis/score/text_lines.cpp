@@ -38,11 +38,11 @@ std::vector<std::string_view> split_at(std::string_view text, std::string_view s
   return parts;
 }
 
-std::optional<VirtAddr> address_in(std::string_view word) {
+std::optional<ModuleAddr> address_in(std::string_view word) {
   if (word.starts_with("0x")) word.remove_prefix(2);
   std::uint64_t address = 0;
   const auto [end, problem] = std::from_chars(word.begin(), word.end(), address, 16);
-  return problem == std::errc() && end == word.end() ? std::optional(VirtAddr{address}) : std::nullopt;
+  return problem == std::errc() && end == word.end() ? std::optional(ModuleAddr{address}) : std::nullopt;
 }
 
 std::optional<double> amount_in(std::string_view word) {

@@ -30,7 +30,7 @@ std::string_view take_word(std::string_view& text);
 // The parts that are not blank, without their spaces.
 std::vector<std::string_view> split_at(std::string_view text, std::string_view separator);
 
-std::optional<VirtAddr> address_in(std::string_view word);
+std::optional<ModuleAddr> address_in(std::string_view word);
 // A number that is not negative, with a decimal point or comma.
 std::optional<double> amount_in(std::string_view word);
 // A symbol, an address or a FILE:LINE, with any of the marks that perf and flame graphs add.

@@ -20,11 +20,11 @@ NamedCode code_of(const Run& run, const std::vector<const Function*>& functions)
 }
 
 std::map<std::string, CodeRanges> inlined_code(const Run& run) {
-  std::set<VirtAddr> addresses;
+  std::set<ModuleAddr> addresses;
   for (const Truth::InstructionRow& row : run.instructions()) addresses.insert(row.address);
   std::map<std::string, CodeRanges> all;
   const CodeRanges* last = nullptr;
-  for (const VirtAddr address : addresses) {
+  for (const ModuleAddr address : addresses) {
     CodeRanges& code = all[run.places().name_at(Level::Inlined, address)];
     if (std::exchange(last, &code) != &code || address - code.ranges.back().second > 4_B)
       code.ranges.emplace_back(address, address);
@@ -41,10 +41,10 @@ NamedCode code_named(const Run& run, const std::string& name, Level functions) {
   }
   std::vector<const Function*> exact;
   std::vector<const Function*> alike;
-  std::set<VirtAddr> starts;
+  std::set<ModuleAddr> starts;
   for (const Truth::StackRow& row : run.truth().stacks)
     if (!row.counts.empty()) starts.insert(row.function);
-  for (const VirtAddr start : starts) {
+  for (const ModuleAddr start : starts) {
     const Function* function = run.places().function_at(start);
     if (!function) continue;
     if (names.emplace_back(run.places().name_at(Level::Function, start)) == name || function->symbol == name)

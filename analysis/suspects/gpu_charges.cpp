@@ -50,7 +50,7 @@ void charge_kernels(const Run& run, Charges& charges) {
 
 void charge_gpu_calls(const Run& run, Charges& charges) {
   for (const Truth::DeviceRow& row : run.truth().device) {
-    const VirtAddr function =
+    const ModuleAddr function =
         run.places().place_of(Level::Function, user_frame(run.places(), row.stack).address).address;
     if (row.work == Work::CopyIn || row.work == Work::CopyOut)
       charges[{Cause::GpuTransfer, function}] +=

@@ -8,7 +8,7 @@
 namespace pmusim {
 
 // Seconds, by cause and function.
-using Charges = std::map<std::pair<Cause, VirtAddr>, double>;
+using Charges = std::map<std::pair<Cause, ModuleAddr>, double>;
 
 // A kernel's causes overlap, so each is charged the most that its counts say it could cost.
 void charge_kernels(const Run& run, Charges& charges);

@@ -34,15 +34,15 @@ void for_each_delay(const Run& run, const PackedCounts& counts, const auto& take
   });
 }
 
-VirtAddr owning_function(const Run& run, StackId stack, VirtAddr address) {
+ModuleAddr owning_function(const Run& run, StackId stack, ModuleAddr address) {
   return run.places().place_of(Level::Function, user_frame(run, stack, address).address).address;
 }
 
 // The kernel's time goes to the program's own function that entered it. What a spinning function meets is no
 // cause, since it is only waiting.
 void charge_cycles(const Run& run, Charges& charges) {
-  const std::set<VirtAddr> spinning = spinning_functions(run);
-  std::map<VirtAddr, PackedCounts> functions;
+  const std::set<ModuleAddr> spinning = spinning_functions(run);
+  std::map<ModuleAddr, PackedCounts> functions;
   for (const Truth::StackRow& row : run.truth().stacks) {
     if (row.counts.empty() || spinning.contains(row.function)) continue;
     const bool in_kernel = row.function == kKernelAddress;
@@ -74,7 +74,7 @@ double charge_halts(const Run& run, Charges& charges) {
 }
 
 // The time that the highest frequency would have saved is charged to the hottest function.
-void charge_throttling(const Run& run, const std::map<VirtAddr, double>& times, double running,
+void charge_throttling(const Run& run, const std::map<ModuleAddr, double>& times, double running,
                        Charges& charges) {
   const RunRecord& record = run.record();
   if (record.power.throttled == 0_ps) return;
@@ -97,7 +97,7 @@ void split_by_inlining(const Run& run, double whole, std::vector<Suspect>& suspe
   std::erase_if(suspects, [&](const Suspect& suspect) {
     return delays_instructions(suspect.cause.value_or(Cause::Base));
   });
-  const std::set<VirtAddr> spinning = spinning_functions(run);
+  const std::set<ModuleAddr> spinning = spinning_functions(run);
   std::map<std::pair<Cause, std::string>, double> charges;
   for (const auto& [address, counts, phase] : run.instructions()) {
     if (address == kKernelAddress ||
@@ -116,7 +116,7 @@ void split_by_inlining(const Run& run, double whole, std::vector<Suspect>& suspe
 // All that a run's threads lost, in seconds.
 struct Accounts {
   Charges charges;
-  std::map<VirtAddr, double> times;  // of the functions
+  std::map<ModuleAddr, double> times;  // of the functions
   double whole = 0;
 };
 
@@ -126,7 +126,7 @@ Accounts accounts_of(const Run& run, Metric metric) {
     charge_kernels(run, kernels.charges);
     return kernels;
   }
-  std::map<VirtAddr, double> times = function_times(run);
+  std::map<ModuleAddr, double> times = function_times(run);
   double running = 0;
   for (const auto& [function, seconds] : times) running += seconds;
   Charges charges;
@@ -160,7 +160,7 @@ std::string claim_of(const Suspect& suspect) {
 }
 
 Suspect without_anywhere(Cause cause) {
-  Suspect suspect = without(cause, {"the whole program", {{{VirtAddr{}, VirtAddr{UINT64_MAX}}}}});
+  Suspect suspect = without(cause, {"the whole program", {{{ModuleAddr{}, ModuleAddr{UINT64_MAX}}}}});
   suspect.scope = Scope::Program;
   return suspect;
 }

@@ -93,11 +93,11 @@ class WaitGraph {
     return to_seconds(edge.wait.blocked) > kLeastShare * lifetime(edge.wait.thread);
   }
 
-  [[nodiscard]] VirtAddr function_waited_for(const Truth::WaitRow& wait) const {
-    if (wait.waited_for == StackId::None) return VirtAddr{};
+  [[nodiscard]] ModuleAddr function_waited_for(const Truth::WaitRow& wait) const {
+    if (wait.waited_for == StackId::None) return ModuleAddr{};
     if (wait.kind == WaitKind::LatePeer)
       return run_.places().place_of(Level::Function, user_frame(run_, wait.waited_for).address).address;
-    const VirtAddr function = run_.truth().stacks[raw(wait.waited_for)].function;
+    const ModuleAddr function = run_.truth().stacks[raw(wait.waited_for)].function;
     if (!spinning_.contains(function) || wait.waker_stack == StackId::None) return function;
     return run_.places().place_of(Level::Function, user_frame(run_, wait.waker_stack).address).address;
   }
@@ -156,30 +156,30 @@ class WaitGraph {
   }
 
   const Run& run_;
-  std::set<VirtAddr> spinning_;
+  std::set<ModuleAddr> spinning_;
   std::map<ThreadId, ThreadTimes> times_;
   std::map<ThreadId, std::vector<Edge>> waits_;
   std::map<ThreadId, int> component_;
-  std::map<std::pair<Cause, VirtAddr>, double> lost_;
+  std::map<std::pair<Cause, ModuleAddr>, double> lost_;
 };
 
 }  // namespace
 
-std::map<VirtAddr, double> function_times(const Run& run) {
-  std::map<VirtAddr, double> times;
+std::map<ModuleAddr, double> function_times(const Run& run) {
+  std::map<ModuleAddr, double> times;
   for (const Truth::StackRow& row : run.truth().stacks)
     times[row.function] +=
         ratio(row.counts[Event::RefCycles], raw(run.record().envelope.conditions.frequency));
   return times;
 }
 
-std::set<VirtAddr> spinning_functions(const Run& run) {
-  std::map<VirtAddr, double> spun;
+std::set<ModuleAddr> spinning_functions(const Run& run) {
+  std::map<ModuleAddr, double> spun;
   for (const Truth::WaitRow& wait : run.truth().waits)
     if (is_spin(wait.kind) && wait.stack != StackId::None)
       spun[run.truth().stacks[raw(wait.stack)].function] += to_seconds(wait.blocked);
-  std::map<VirtAddr, double> times = function_times(run);
-  std::set<VirtAddr> functions;
+  std::map<ModuleAddr, double> times = function_times(run);
+  std::set<ModuleAddr> functions;
   for (const auto& [function, seconds] : spun)
     if (seconds > 0.8 * times[function]) functions.insert(function);
   return functions;

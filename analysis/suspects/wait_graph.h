@@ -11,7 +11,7 @@ namespace pmusim {
 // Time that threads lost to a lock or to uneven work, and the function that they really waited for.
 struct WaitedFor {
   Cause cause{};
-  VirtAddr function{};
+  ModuleAddr function{};
   double seconds = 0;
 };
 
@@ -19,9 +19,9 @@ struct WaitedFor {
 std::vector<WaitedFor> follow_waits(const Run& run);
 
 // The functions that spend most of their time in spinning.
-std::set<VirtAddr> spinning_functions(const Run& run);
+std::set<ModuleAddr> spinning_functions(const Run& run);
 
 // Of each function that ran, by its start, in seconds.
-std::map<VirtAddr, double> function_times(const Run& run);
+std::map<ModuleAddr, double> function_times(const Run& run);
 
 }  // namespace pmusim

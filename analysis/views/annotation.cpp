@@ -23,15 +23,7 @@
 namespace pmusim {
 namespace {
 
-// Nothing for code that is not in the file, such as the kernel's return from a signal.
-std::optional<Instruction> instruction_at(const Program& program, VirtAddr address) {
-  for (const Segment& segment : program.image.segments)
-    if (const std::size_t offset = raw(address - segment.address); offset < segment.contents.size())
-      return program.isa->decode(address, std::span(segment.contents).subspan(offset));
-  return std::nullopt;
-}
-
-double share_at(const std::map<VirtAddr, double>& shares, VirtAddr address) {
+double share_at(const std::map<ModuleAddr, double>& shares, ModuleAddr address) {
   const auto found = shares.find(address);
   return found == shares.end() ? 0 : found->second;
 }
@@ -48,24 +40,24 @@ Annotator::Annotator(const Run& run, Event event)
   if (sampler == samplers.end()) return;
   double total = 0;
   for (const auto& [frames, weight] :
-       read_samples(run.folder() / samples_file(samplers, *sampler), event).weights) {
-    sampled_[frames.front().address.value_or(VirtAddr{})] += weight;
+       read_samples(run, run.folder() / samples_file(samplers, *sampler), event).weights) {
+    sampled_[frames.front().address.value_or(ModuleAddr{})] += weight;
     total += weight;
   }
   for (auto& [address, weight] : sampled_) weight /= total;
 }
 
-std::vector<VirtAddr> Annotator::functions() const {
-  std::map<VirtAddr, double> shares;
+std::vector<ModuleAddr> Annotator::functions() const {
+  std::map<ModuleAddr, double> shares;
   for (const auto& [address, share] : exact_)
     if (address != kKernelAddress) shares[run_.places().place_of(Level::Function, address).address] += share;
-  std::vector<VirtAddr> starts(std::views::keys(shares).begin(), std::views::keys(shares).end());
-  std::ranges::stable_sort(starts, std::greater(), [&](VirtAddr start) { return shares[start]; });
+  std::vector<ModuleAddr> starts(std::views::keys(shares).begin(), std::views::keys(shares).end());
+  std::ranges::stable_sort(starts, std::greater(), [&](ModuleAddr start) { return shares[start]; });
   return starts;
 }
 
 // Empty for a function of the host's.
-std::vector<std::string> Annotator::statements_of(VirtAddr function) {
+std::vector<std::string> Annotator::statements_of(ModuleAddr function) {
   const ptx::Image* image = nullptr;
   for (const ptx::Image& each : program_.device_code)
     if (each.code <= function && (!image || each.code >= image->code)) image = &each;
@@ -129,35 +121,44 @@ void Annotator::add_lines(Annotation& annotation,
         "system's headers.";
 }
 
-std::vector<VirtAddr> Annotator::addresses_in(VirtAddr function, bool is_ptx) const {
+// Nothing for code that is in no file, such as the kernel's return from a signal.
+std::optional<Instruction> Annotator::instruction_at(ModuleAddr address) const {
+  const std::span<const std::byte> code = run_.places().symbols().code_at(address);
+  return code.empty() ? std::nullopt : program_.isa->decode(linked_address(address), code);
+}
+
+// Of JIT code, and of code without a symbol, only what ran is known.
+std::vector<ModuleAddr> Annotator::addresses_in(ModuleAddr function, bool is_ptx) const {
   const Places& places = run_.places();
-  std::vector<VirtAddr> addresses;
-  if (const Function* symbol = places.function_at(function)) {
-    for (VirtAddr address = symbol->start; address < symbol->start + symbol->size;) {
+  std::vector<ModuleAddr> addresses;
+  const Function* symbol = places.function_at(function);
+  if (symbol && !places.symbols().modules()[raw(module_of(function))].jit_of) {
+    for (ModuleAddr address = symbol->start; address < symbol->start + symbol->size;) {
       addresses.push_back(address);
-      const std::optional<Instruction> instruction =
-          is_ptx ? std::nullopt : instruction_at(program_, address);
+      const std::optional<Instruction> instruction = is_ptx ? std::nullopt : instruction_at(address);
       address += instruction ? Bytes{instruction->length} : ptx::kStatementSize;
     }
   } else {
-    for (const auto& [address, share] : exact_)
-      if (address != kKernelAddress && !places.function_at(address)) addresses.push_back(address);
+    for (const Truth::InstructionRow& row : run_.instructions())
+      if (places.place_of(Level::Function, row.address).address == function &&
+          (symbol || exact_.contains(row.address)))
+        addresses.push_back(row.address);
   }
   return addresses;
 }
 
-Annotation Annotator::annotate(VirtAddr function) {
+Annotation Annotator::annotate(ModuleAddr function) {
   const Places& places = run_.places();
   Annotation annotation{places.name_at(Level::Function, function), std::string(name_of(event_))};
   const std::vector<std::string> statements = statements_of(function);
   std::map<std::pair<std::string, unsigned>, Annotation::Row> lines;
-  for (const VirtAddr address : addresses_in(function, !statements.empty())) {
-    const std::optional<Instruction> instruction = instruction_at(program_, address);
+  for (const ModuleAddr address : addresses_in(function, !statements.empty())) {
+    const std::optional<Instruction> instruction = instruction_at(address);
     const std::string listing = instruction ? program_.isa->disassemble(*instruction) : "(not in the file)";
     const std::size_t statement = (address - function) / ptx::kStatementSize;
     Annotation::Row& row = annotation.instructions.emplace_back(
-        fmt::format("{:#x}", raw(address)), statement < statements.size() ? statements[statement] : listing,
-        share_at(exact_, address));
+        fmt::format("{:#x}", raw(linked_address(address))),
+        statement < statements.size() ? statements[statement] : listing, share_at(exact_, address));
     if (!sampled_.empty()) row.sampled = share_at(sampled_, address);
     const std::optional<SourceLine> line = places.line_at(address);
     if (!line) continue;

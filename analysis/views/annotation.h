@@ -35,12 +35,13 @@ class Annotator {
   Annotator(const Run& run, Event event);
 
   // By their starts, hottest first.
-  [[nodiscard]] std::vector<VirtAddr> functions() const;
-  Annotation annotate(VirtAddr function);
+  [[nodiscard]] std::vector<ModuleAddr> functions() const;
+  Annotation annotate(ModuleAddr function);
 
  private:
-  std::vector<std::string> statements_of(VirtAddr function);
-  [[nodiscard]] std::vector<VirtAddr> addresses_in(VirtAddr function, bool is_ptx) const;
+  std::vector<std::string> statements_of(ModuleAddr function);
+  [[nodiscard]] std::optional<Instruction> instruction_at(ModuleAddr address) const;
+  [[nodiscard]] std::vector<ModuleAddr> addresses_in(ModuleAddr function, bool is_ptx) const;
   const std::vector<std::string>& source(const std::string& file);
   void add_lines(Annotation& annotation,
                  const std::map<std::pair<std::string, unsigned>, Annotation::Row>& lines);
@@ -49,8 +50,8 @@ class Annotator {
   Event event_;
   Program program_;
   std::map<const ptx::Image*, ptx::Module> modules_;
-  std::map<VirtAddr, double> exact_;
-  std::map<VirtAddr, double> sampled_;
+  std::map<ModuleAddr, double> exact_;
+  std::map<ModuleAddr, double> sampled_;
   std::map<std::string, std::vector<std::string>> sources_;
 };
 

@@ -43,6 +43,10 @@ Breakdown::Breakdown(const Run& run, Grouping grouping, Event rank, Level functi
     group_causes();
   } else if (grouping == Grouping::Thread) {
     group_threads();
+  } else if (grouping == Grouping::Process) {
+    group_processes();
+  } else if (grouping == Grouping::Module) {
+    group_modules();
   } else if (grouping == Grouping::Phase) {
     group_phases();
   } else if (grouping == Grouping::Stack) {
@@ -123,6 +127,37 @@ void Breakdown::group_threads() {
   }
 }
 
+void Breakdown::group_processes() {
+  std::map<ThreadId, std::size_t> group_of;
+  for (const Truth::ProcessRow& process : run_.truth().processes) {
+    for (const ThreadId thread : process.threads) group_of[thread] = groups_.size();
+    groups_.push_back({.process = &process});
+  }
+  for (const Truth::ThreadRow& row : run_.truth().threads) {
+    Group& group = groups_[group_of[row.thread]];
+    group.counts += PackedCounts(row.counts);
+    group.times += row;
+  }
+}
+
+// Kernels have their addresses in the program's file, but are not its code.
+std::string Breakdown::module_name(ModuleAddr address, const PackedCounts& counts) const {
+  const bool is_gpus = counts[Event::Slots] == 0 && counts[Event::Instructions] == 0 &&
+                       (counts[Event::GpuWarpCycles] != 0 || counts[Event::GpuCycles] != 0);
+  return is_gpus ? "[gpu]" : run_.places().module_name(address);
+}
+
+void Breakdown::group_modules() {
+  std::map<std::string, std::size_t> modules;
+  for (const auto& [address, counts, phase] : run_.instructions()) {
+    const auto [entry, is_new] = modules.try_emplace(module_name(address, counts), groups_.size());
+    if (is_new)
+      groups_.push_back({.counts = counts, .address = address});
+    else
+      groups_[entry->second].instructions.push_front(&counts);
+  }
+}
+
 void Breakdown::group_phases() {
   std::map<PhaseId, Counts> phases;
   for (const Truth::ThreadRow& row : run_.truth().threads) phases[row.phase] += row.counts;
@@ -139,6 +174,15 @@ ReportRow Breakdown::operator[](std::size_t position) const {
             .counts = group.counts.unpacked(),
             .thread = group.thread,
             .times = group.times};
+  if (grouping_ == Grouping::Process)
+    return {.name = fmt::format("process {} ({})", raw(group.process->process), group.process->name),
+            .counts = group.counts.unpacked(),
+            .process = group.process,
+            .times = group.times};
+  if (grouping_ == Grouping::Module) {
+    const std::string name = module_name(group.address, group.counts);
+    return {.name = name, .counts = group.all_counts(), .module = name};
+  }
   if (grouping_ == Grouping::Phase)
     return {.name = run_.phase_name(group.phase),
             .counts = group.counts.unpacked(),
@@ -151,7 +195,8 @@ ReportRow Breakdown::place_row(const Group& group, Level level) const {
   ReportRow row{.name = places.name_at(level, group.address),
                 .counts = group.all_counts(),
                 .place = places.place_of(level, group.address)};
-  if (row.place.address != VirtAddr{}) row.address = row.place.address;
+  row.module = places.module_name(group.address);
+  if (linked_address(row.place.address) != VirtAddr{}) row.address = row.place.address;
   row.source = places.line_at(row.address.value_or(group.address));
   if (group.address == kKernelAddress) row.function = row.symbol = kKernelName;
   if (const Function* function = places.function_at(group.address)) {

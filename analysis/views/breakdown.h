@@ -10,10 +10,21 @@
 
 namespace pmusim {
 
-enum class Grouping : std::uint8_t { Function, Line, Instruction, Stack, Cause, Thread, Phase, Count };
+enum class Grouping : std::uint8_t {
+  Function,
+  Line,
+  Instruction,
+  Stack,
+  Module,
+  Cause,
+  Thread,
+  Process,
+  Phase,
+  Count
+};
 
 inline constexpr EnumArray<Grouping, std::string_view> kGroupingNames{
-    {"function", "line", "instruction", "stack", "cause", "thread", "phase"}};
+    {"function", "line", "instruction", "stack", "module", "cause", "thread", "process", "phase"}};
 
 struct ReportRow {
   std::string name;
@@ -21,11 +32,13 @@ struct ReportRow {
   // These are set where they apply. A line's function is the one in which it counted most.
   std::optional<std::string> function;
   std::optional<std::string> symbol;
-  std::optional<VirtAddr> address;
+  std::optional<std::string> module;
+  std::optional<ModuleAddr> address;
   std::optional<SourceLine> source;
   std::optional<std::uint64_t> calls;
   std::optional<ThreadId> thread;
-  ThreadTimes times;
+  const Truth::ProcessRow* process = nullptr;
+  ThreadTimes times;            // of a thread, or summed over those of a process
   std::optional<Time> elapsed;  // of a phase
   Place place;                  // of a function, line or instruction
 };
@@ -47,12 +60,13 @@ class Breakdown {
 
  private:
   struct Group {
-    PackedCounts counts;  // without its instructions'
-    VirtAddr address{};   // of the member that counted most
+    PackedCounts counts;   // without its instructions'
+    ModuleAddr address{};  // of the member that counted most
     StackId caller = StackId::None;
     std::uint64_t calls = 0;
     Cause cause{};
     ThreadId thread{};
+    const Truth::ProcessRow* process = nullptr;
     ThreadTimes times;
     PhaseId phase{};
     std::forward_list<const PackedCounts*> instructions;  // summed only for the few rows that are asked for
@@ -64,9 +78,12 @@ class Breakdown {
   void group_instructions(Level level, Event rank);
   void group_stacks();
   void group_causes();
+  void group_modules();
   void group_threads();
+  void group_processes();
   void group_phases();
   [[nodiscard]] ReportRow place_row(const Group& group, Level level) const;
+  [[nodiscard]] std::string module_name(ModuleAddr address, const PackedCounts& counts) const;
   [[nodiscard]] ReportRow stack_row(const Group& group) const;
 
   const Run& run_;

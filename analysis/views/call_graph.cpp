@@ -17,7 +17,7 @@ namespace {
 
 struct Chain {
   StackId caller = StackId::None;
-  VirtAddr function{};
+  ModuleAddr function{};
 
   [[nodiscard]] std::uint64_t hash() const { return std::uint64_t{raw(caller)} << 32 ^ raw(function); }
   bool operator==(const Chain&) const = default;
@@ -35,7 +35,7 @@ std::vector<bool> find_recursion(const std::vector<StackNode>& tree) {
   }
 
   std::vector<bool> is_recursive(tree.size());
-  std::unordered_map<VirtAddr, unsigned> frames;
+  std::unordered_map<ModuleAddr, unsigned> frames;
   while (at != StackId::None) {
     is_recursive[raw(at)] = frames[tree[raw(at)].function]++ != 0;
     StackId next = first_callee[raw(at)];
@@ -98,8 +98,8 @@ std::vector<CallRow> call_graph(const Run& run, const std::vector<StackNode>& tr
   const std::vector<std::uint64_t> folded =
       unfolds ? folded_cycles(tree) : std::vector<std::uint64_t>(tree.size());
 
-  std::map<VirtAddr, CallRow> functions;
-  std::map<std::pair<VirtAddr, VirtAddr>, CallRow::Edge> edges;
+  std::map<ModuleAddr, CallRow> functions;
+  std::map<std::pair<ModuleAddr, ModuleAddr>, CallRow::Edge> edges;
   for (std::size_t index = 0; index < tree.size(); ++index) {
     const StackNode& node = tree[index];
     const std::uint64_t inclusive = node.inclusive[event];

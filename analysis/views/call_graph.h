@@ -11,7 +11,7 @@ namespace pmusim {
 // The truth's stacks as chains of functions, whatever their call sites and phases.
 struct StackNode {
   StackId caller = StackId::None;  // an earlier node
-  VirtAddr function{};
+  ModuleAddr function{};
   PackedCounts own;
   PackedCounts inclusive;
   std::uint64_t calls = 0;

@@ -33,11 +33,12 @@ Counts counts_of(const Truth::SharingRow& row) {
 }
 
 void describe(const Run& run, SharedLine& line, const std::vector<const Truth::SharingRow*>& rows) {
-  std::map<std::tuple<VirtAddr, unsigned, bool, std::string, std::string>, SharedLine::Use> uses;
+  std::map<std::tuple<ModuleAddr, unsigned, bool, std::string, std::string>, SharedLine::Use> uses;
   std::vector<std::string> variables;
   for (const Truth::SharingRow* row : rows) {
     SharedLine::Use fresh{row->data - line.address, Bytes{row->size}, row->writes,
-                          fmt::format("{:#x}", raw(row->data)), user_frame(run, row->stack, row->address)};
+                          fmt::format("{:#x}", raw(linked_address(row->data))),
+                          user_frame(run, row->stack, row->address)};
     if (const Variable* variable = run.places().variable_at(row->data)) {
       fresh.data = variable_name(variable->symbol);
       if (std::ranges::count(variables, fresh.data) == 0) variables.push_back(fresh.data);
@@ -50,16 +51,17 @@ void describe(const Run& run, SharedLine& line, const std::vector<const Truth::S
     use.counts += counts_of(*row);
   }
   line.uses = uses | ranges::views::values | ranges::views::move | ranges::to<std::vector>();
-  line.name = variables.empty()
-                  ? fmt::format("{:#x} ({})", raw(line.address),
-                                line.address >= kMappingsTop ? "main stack" : "heap or thread stack")
-                  : fmt::to_string(fmt::join(variables, ", "));
+  line.name =
+      variables.empty()
+          ? fmt::format("{:#x} ({})", raw(linked_address(line.address)),
+                        linked_address(line.address) >= kMappingsTop ? "main stack" : "heap or thread stack")
+          : fmt::to_string(fmt::join(variables, ", "));
 }
 
 }  // namespace
 
 std::vector<SharedLine> find_shared_lines(const Run& run, std::size_t most) {
-  std::map<VirtAddr, std::vector<const Truth::SharingRow*>> rows;
+  std::map<ModuleAddr, std::vector<const Truth::SharingRow*>> rows;
   for (const Truth::SharingRow& row : run.truth().sharing)
     rows[round_down(row.data, kLineSize)].push_back(&row);
   const auto summed = [](const auto& entry) {

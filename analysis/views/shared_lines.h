@@ -22,7 +22,7 @@ struct SharedLine {
     Counts counts;
   };
 
-  VirtAddr address{};
+  ModuleAddr address{};
   std::string name;  // of the variables that were used, or else the address and the kind of memory
   Counts counts;
   std::vector<Use> uses;  // by offset

@@ -31,7 +31,7 @@ std::vector<SliceRow> slice_rows(const Run& run, const Timeline& timeline, std::
     const Time start = slice->start;
     Time end = start;
     Gauges gauges;
-    std::map<VirtAddr, std::uint64_t> functions;
+    std::map<ModuleAddr, std::uint64_t> functions;
     do {
       end = slice->end;
       gauges += slice->gauges;

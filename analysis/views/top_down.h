@@ -24,7 +24,7 @@ std::vector<TopDownRow> top_down(const Gauges& gauges);
 struct TopDownScope {
   std::optional<PhaseId> phase;
   std::optional<ThreadId> thread;
-  std::vector<VirtAddr> functions;
+  std::vector<ModuleAddr> functions;
 };
 
 std::vector<TopDownRow> top_down(const Run& run, const Timeline& timeline, const TopDownScope& scope);

@@ -17,16 +17,21 @@ namespace {
 
 using Kind = Table::Kind;
 
-std::vector<Table::Column> columns_of(Grouping grouping, Event rank) {
+bool shows_modules(const Run& run, Grouping grouping) {
+  return grouping == Grouping::Function && run.places().symbols().modules().size() > 1;
+}
+
+std::vector<Table::Column> columns_of(const Run& run, Grouping grouping, Event rank) {
   std::vector<Table::Column> columns{{"share"}, {std::string(name_of(rank))}};
   if (grouping != Grouping::Cause) columns.insert(columns.end(), {{"IPC"}, {"main cause", Kind::Text}});
-  if (grouping == Grouping::Thread)
+  if (grouping == Grouping::Thread || grouping == Grouping::Process)
     columns.insert(columns.begin() + 3, {{"running"}, {"runnable"}, {"blocked"}});
   if (grouping == Grouping::Phase) columns.insert(columns.begin() + 3, {"elapsed"});
   columns.push_back(
       {std::string(kGroupingNames[grouping]), grouping == Grouping::Stack ? Kind::Path : Kind::Name});
   if (grouping == Grouping::Line) columns.push_back({"function", Kind::Name});
   if (grouping == Grouping::Instruction) columns.push_back({"line", Kind::Name});
+  if (shows_modules(run, grouping)) columns.push_back({"module", Kind::Name});
   return columns;
 }
 
@@ -53,7 +58,7 @@ std::vector<std::string> cells_of(const Run& run, const ReportRow& row, Grouping
   if (grouping != Grouping::Cause) {
     const std::uint64_t cycles = events[Event::CpuCycles];
     cells.push_back(cycles == 0 ? "-" : fmt::format("{:.2f}", ratio(events[Event::Instructions], cycles)));
-    if (row.thread)
+    if (row.thread || row.process)
       for (const Time time : {row.times.running, row.times.runnable, row.times.blocked})
         cells.push_back(duration(to_seconds(time)));
     if (row.elapsed) cells.push_back(duration(to_seconds(*row.elapsed)));
@@ -66,6 +71,7 @@ std::vector<std::string> cells_of(const Run& run, const ReportRow& row, Grouping
   cells.push_back(grouping == Grouping::Stack ? with_recursion_counted(row.name) : row.name);
   if (grouping == Grouping::Instruction)
     cells.push_back(row.source ? run.places().name_at(Level::Line, row.place.address) : "");
+  if (shows_modules(run, grouping)) cells.push_back(row.module.value_or(""));
   return cells;
 }
 
@@ -74,7 +80,7 @@ std::vector<std::string> cells_of(const Run& run, const ReportRow& row, Grouping
 void print_report(const Run& run, const Breakdown& breakdown, Grouping grouping, Event rank,
                   std::size_t rows) {
   const std::uint64_t total = run.truth().total.events[rank];
-  Table table(columns_of(grouping, rank));
+  Table table(columns_of(run, grouping, rank));
   std::uint64_t rest = total;
   for (std::size_t index = 0; index < rows && (rest != 0 || grouping >= Grouping::Thread); ++index) {
     const ReportRow row = breakdown[index];

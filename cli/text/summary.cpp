@@ -172,11 +172,14 @@ std::string next_steps(const Run& run, bool sampled) {
   return text;
 }
 
-std::string frame_text(const Places& places, VirtAddr address, VirtAddr instruction) {
+std::string frame_text(const Places& places, ModuleAddr address, ModuleAddr instruction) {
   const std::string function = places.name_at(Level::Function, instruction);
-  if (!places.line_at(instruction)) return printable(fmt::format("{:#x} in {}", raw(address), function));
-  return printable(
-      fmt::format("{:#x} in {} ({})", raw(address), function, places.name_at(Level::Line, instruction)));
+  std::string text = fmt::format("{:#x} in {}", raw(linked_address(address)), function);
+  if (places.line_at(instruction))
+    text += fmt::format(" ({})", places.name_at(Level::Line, instruction));
+  else if (module_of(instruction) != ModuleId::Program && places.function_at(instruction))
+    text += fmt::format(" ({})", places.module_name(instruction));
+  return printable(text);
 }
 
 std::string fault_text(const Run& run, const GuestFault& fault) {

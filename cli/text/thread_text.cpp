@@ -103,7 +103,7 @@ std::string deadlock_text(const Run& run, const GuestFault& fault) {
     if (stuck.word) {
       const Variable* variable = run.places().variable_at(*stuck.word);
       if (!variable)
-        awaited += fmt::format(" at {:#x}", raw(*stuck.word));
+        awaited += fmt::format(" at {:#x}", raw(linked_address(*stuck.word)));
       else if (variable->start == *stuck.word)
         awaited += fmt::format(" `{}`", variable_name(variable->symbol));
       else

@@ -30,6 +30,13 @@ class IdTable {
     put(id, key_of(id));
   }
 
+  // Puts `id` in the place of the row that has the same key.
+  void replace(Id id, const auto& key_of) {
+    std::size_t place = home_of(key_of(id));
+    while (key_of(ids_[place]) != key_of(id)) place = after(place);
+    ids_[place] = id;
+  }
+
  private:
   [[nodiscard]] std::size_t home_of(const auto& key) const {
     return scramble(key.hash()) & (ids_.size() - 1);

@@ -11,6 +11,14 @@ namespace pmusim {
 enum class CoreId : std::uint8_t {};                                   // numbered socket by socket
 enum class ThreadId : std::uint32_t { Main = 0, None = 0xffff'ffff };  // in order of creation, never reused
 
+// A process is known by the thread that it began with.
+enum class ProcessId : std::uint32_t { First = 0, None = 0xffff'ffff };
+
+// The guest, and perf, number threads and processes from here.
+inline constexpr int kFirstTaskNumber = 1000;
+constexpr int number_of(ThreadId thread) { return kFirstTaskNumber + static_cast<int>(thread); }
+constexpr int number_of(ProcessId process) { return kFirstTaskNumber + static_cast<int>(process); }
+
 inline constexpr unsigned kMostCores = 64;
 
 class CoreSet {

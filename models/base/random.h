@@ -20,7 +20,8 @@ enum class RandomStream : std::uint64_t {
   Test,
   Noise,
   Workload,
-  Ticks
+  Ticks,
+  AddressLayout
 };
 
 // The standard's distributions differ between libraries; these numbers are the same on every host.

@@ -13,8 +13,8 @@ BranchPredictor::BranchPredictor(const PredictorConfig& config)
       returns_(config.return_stack),
       wrong_path_returns_(config.return_stack) {}
 
-[[gnu::noinline]] void BranchPredictor::enter_in_btb(const Instruction& branch, VirtAddr target) {
-  btb_.insert(branch, raw(branch.pc) / 2 ^ raw(branch.pc) >> 11, target);
+[[gnu::noinline]] bool BranchPredictor::enter_in_btb(const Instruction& branch, VirtAddr target) {
+  return btb_.insert(branch, raw(branch.pc) / 2 ^ raw(branch.pc) >> 11, target);
 }
 
 [[gnu::noinline, gnu::flatten]] BranchPredictor::Verdict BranchPredictor::resolve_indirect(

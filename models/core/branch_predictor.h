@@ -33,10 +33,8 @@ class BranchPredictor {
     } else if (branch.flow == Flow::Call) {
       returns_.push(branch.fall_through());
     }
-    if (!btb_.use(branch)) [[unlikely]] {
-      enter_in_btb(branch, branch.direct_target());
+    if (!btb_.use(branch) && !enter_in_btb(branch, branch.direct_target())) [[unlikely]]
       verdict = std::max(verdict, Verdict::FoundAtDecode);
-    }
     directions_.record_taken(branch.pc, branch.direct_target());
     return verdict;
   }
@@ -55,7 +53,8 @@ class BranchPredictor {
   };
 
   Verdict resolve_indirect(const Instruction& jump, VirtAddr target);
-  void enter_in_btb(const Instruction& branch, VirtAddr target);
+  // Returns whether it was there after all.
+  bool enter_in_btb(const Instruction& branch, VirtAddr target);
   std::optional<VirtAddr> predict_indirect(const Instruction& jump, VirtAddr target);
   Verdict turn_wrong(std::optional<VirtAddr> predicted);
 

@@ -22,6 +22,14 @@ class Core {
 
   // Runs a thread from its program counter, from the next cycle on.
   void start(const Context& context);
+  // The TLBs and the micro-op cache have no tags that tell address spaces apart. What is still under way for
+  // the old one ends in the new one, so that the old may be freed.
+  void switch_address_space(AddressSpace& space) {
+    memory_.attach(space, false);
+    lsu_.drain().switch_to(space);
+    memory_.flush_tlbs();
+    front_end_.fetcher().flush_uop_cache();
+  }
   // Halts at the commit point: squashes and undoes all that is in flight, and leaves the hart as it was
   // there.
   void halt();

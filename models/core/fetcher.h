@@ -33,6 +33,7 @@ class Fetcher {
   Fetcher(const CoreConfig& config, Window& window, MemoryUnit& memory, const Removals& removals);
 
   void start(const Context& context);
+  void flush_uop_cache() { cache_.clear(); }
 
   // Of the last instruction that it took, and at the earliest of the next.
   [[nodiscard]] Cycles cycle() const { return cursor_.cycle; }

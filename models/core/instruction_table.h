@@ -12,9 +12,9 @@
 
 namespace pmusim {
 
-// A set-associative table of the front end, whose keys are instructions and whose least recently used entry
-// makes way. Fetch asks every few instructions, so the host never searches a set: it remembers where it put
-// each instruction, and looks whether that is still there.
+// A set-associative table of the front end, whose keys are the virtual addresses of instructions and whose
+// least recently used entry makes way. Fetch asks every few instructions, so the host seldom searches a set:
+// it remembers where it put each instruction, and looks whether that is still there.
 template <class Value = NoValue>
 class InstructionTable {
  public:
@@ -37,16 +37,24 @@ class InstructionTable {
     return entry ? &entry->value : nullptr;
   }
 
-  // The instruction must be absent. `index` picks its set.
-  void insert(const Instruction& instruction, std::uint64_t index, Value value = {}) {
+  // For an instruction that `use` has missed; `index` picks its set. Returns true if the entry was there
+  // after all, as after another process has had the same id or the same address.
+  bool insert(const Instruction& instruction, std::uint64_t index, Value value = {}) {
     const std::size_t first = (std::has_single_bit(sets_) ? index & (sets_ - 1) : index % sets_) * ways_;
-    Stamp oldest = ~Stamp{0};
+    Stamp victim = ~Stamp{0};
 #pragma GCC unroll 4
-    for (const Entry& entry : std::span(&entries_[first], ways_)) oldest = std::min(oldest, entry.last_use);
-    const auto place = static_cast<Place>(oldest);
-    entries_[place] = {&instruction, stamp(place), value};
+    for (const Entry& entry : std::span(&entries_[first], ways_))
+      victim = std::min(
+          victim, entry.pc == instruction.pc ? static_cast<Place>(entry.last_use) : entry.last_use | kOthers);
+    const auto place = static_cast<Place>(victim);
+    entries_[place] = {instruction.pc, stamp(place), value};
     if (raw(instruction.id) >= known_) places_.resize(known_ = 2 * raw(instruction.id) + 1);
     places_[raw(instruction.id)] = place;
+    return victim < kOthers;
+  }
+
+  void clear() {
+    for (Entry& entry : entries_) entry.pc = kNowhere;
   }
 
  private:
@@ -54,10 +62,12 @@ class InstructionTable {
   // A count of uses, above the entry's place. The least of a set's stamps then names its victim.
   using Stamp = std::uint64_t;
 
+  static constexpr Stamp kOthers = Stamp{1} << 63;
+  static constexpr VirtAddr kNowhere{~std::uint64_t{0}};
   Stamp stamp(Place place) { return (uses_ += Stamp{1} << 16) + place; }
 
   struct Entry {
-    const Instruction* instruction = nullptr;
+    VirtAddr pc = kNowhere;
     Stamp last_use = 0;
     [[no_unique_address]] Value value{};
   };
@@ -66,7 +76,7 @@ class InstructionTable {
     if (raw(instruction.id) >= known_) [[unlikely]]
       return nullptr;
     Entry& entry = entries_[places_[raw(instruction.id)]];
-    return entry.instruction == &instruction ? &entry : nullptr;
+    return entry.pc == instruction.pc ? &entry : nullptr;
   }
 
   std::vector<Entry> entries_;  // set by set

@@ -20,6 +20,7 @@ class StoreDrain {
       : window_(window), stores_(stores), memory_(memory), values_(values) {}
 
   void start(const Context& context);
+  void switch_to(AddressSpace& space) { space_ = &space; }
   // For a core that halts. The committed stores still take their time, but other threads and the kernel see
   // their values from now on.
   void publish_all();

@@ -26,9 +26,10 @@ bool DeviceMemory::Allocation::clear() {
   return bytes != nullptr;
 }
 
-std::shared_ptr<PageBytes> DeviceMemory::Allocation::page(Bytes offset) {
+std::shared_ptr<PageFrame> DeviceMemory::Allocation::page(Bytes offset) {
   taken_by_host += kPageSize;
-  return {bytes, reinterpret_cast<PageBytes*>(at(start + offset))};
+  return std::make_shared<PageFrame>(
+      std::shared_ptr<PageBytes>(bytes, reinterpret_cast<PageBytes*>(at(start + offset))));
 }
 
 bool DeviceMemory::is_device_address(VirtAddr address) { return address >= kFirst && address < kEnd; }
@@ -50,7 +51,11 @@ std::optional<VirtAddr> DeviceMemory::allocate(Bytes size, Use use) {
   allocation->use = use;
   if (!allocation->clear()) return std::nullopt;
   if (use == Use::Managed)
-    host_.map({allocation->start, allocation->start + pages, {.read = true, .write = true}, allocation});
+    host_.map({.begin = allocation->start,
+               .end = allocation->start + pages,
+               .permissions = {.read = true, .write = true},
+               .source = allocation,
+               .shared = true});
   next_ += span;
   next_physical_ = allocation->physical + pages;
   free_ -= size;

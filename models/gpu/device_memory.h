@@ -34,7 +34,7 @@ class DeviceMemory {
 
     // Gives it new bytes, all zero. False if the simulator has no memory for them.
     bool clear();
-    std::shared_ptr<PageBytes> page(Bytes offset) override;
+    std::shared_ptr<PageFrame> page(Bytes offset) override;
     [[nodiscard]] std::byte* at(VirtAddr address) const { return bytes.get() + raw(address - start); }
   };
 

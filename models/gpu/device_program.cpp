@@ -35,7 +35,8 @@ std::vector<std::byte> DeviceProgram::first_value(const device::LoadedModule& mo
   for (const auto& [offset, target] : variable.references) {
     VirtAddr address{};
     if (const auto other = linker_.variable(module, target.name)) address = other->address;
-    if (const auto function = linker_.function(module, target.name)) address = function->address();
+    if (const auto function = linker_.function(module, target.name))
+      address = linked_address(function->address());
     address += Bytes{target.value};
     std::memcpy(&bytes[raw(offset)], &address, std::min(sizeof address, bytes.size() - raw(offset)));
   }

@@ -26,7 +26,7 @@ class DriverHost {
   virtual std::string name_of(const std::string& symbol) = 0;
   // The causes that are removed from the function that a host thread is in, and from a kernel.
   virtual DeviceCauses removed_for(ThreadId thread) = 0;
-  virtual DeviceCauses removed_at(VirtAddr kernel) = 0;
+  virtual DeviceCauses removed_at(ModuleAddr kernel) = 0;
   // A command has been queued, so the GPU must run.
   virtual void wake() = 0;
   virtual void end_wait(ThreadId thread, Time at) = 0;
@@ -187,7 +187,7 @@ class Driver : public Device {
   std::unique_ptr<Parts> parts_;
   std::map<ThreadId, StreamId> waiting_streams_;
   std::set<StreamId> destroyed_streams_;
-  std::map<VirtAddr, Bytes> dynamic_shared_limits_;     // by kernel
+  std::map<ModuleAddr, Bytes> dynamic_shared_limits_;   // by kernel
   std::map<CommandId, const device::Kernel*> kernels_;  // that have not ended
   std::deque<Event> events_;
   std::deque<Callback> callbacks_;

@@ -42,12 +42,12 @@ KernelFault fault_in(const Warp& warp, const Paths::Path& path, const std::strin
 }
 
 void call_indirectly(const device::Instruction& instruction, Warp& warp) {
-  const std::map<VirtAddr, InstrId>& entries = warp.block->grid->kernel->entries;
+  const std::map<ModuleAddr, InstrId>& entries = warp.block->grid->kernel->entries;
   for (;;) {
     const LaneMask lanes = warp.paths.current().lanes;
     const unsigned first = std::countr_zero(lanes);
     const std::uint64_t target = warp.long_word(instruction.sources.data(), first);
-    const auto entry = entries.find(VirtAddr{target});
+    const auto entry = entries.find(ModuleAddr{target});
     if (entry == entries.end())
       throw LaneFault{first, fmt::format("it calls {:#x}, which is no function of the device's", target)};
     LaneMask alike = 0;

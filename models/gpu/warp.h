@@ -101,8 +101,8 @@ struct LaneFault {
 // The same, with its place.
 struct KernelFault {
   std::string reason;
-  VirtAddr pc{};
-  std::vector<VirtAddr> callers;
+  ModuleAddr pc{};
+  std::vector<ModuleAddr> callers;
   CommandId launch{};
 };
 

@@ -7,6 +7,11 @@
 namespace pmusim {
 namespace {
 
+CodeMap& static_program() {
+  static CodeMap map;
+  return map;
+}
+
 VirtAddr last_byte(const Instruction& instruction) { return instruction.fall_through() - 1_B; }
 
 Entries entries_of(const Uop& uop) {
@@ -32,20 +37,32 @@ Shape shape_of(const Uop& uop) {
 }  // namespace
 
 CodeTable::CodeTable(const InstructionSet& isa, AddressSpace& memory)
-    : isa_(isa), memory_(memory), recent_(kRecentSlots) {}
+    : CodeTable(isa, memory, static_program()) {}
+
+CodeTable::CodeTable(const InstructionSet& isa, AddressSpace& memory, CodeMap& map)
+    : isa_(isa), memory_(memory), map_(map), recent_(kRecentSlots) {}
+
+std::optional<ModuleAddr> CodeTable::routine_of(InstrId id) const {
+  const auto routine = routines_.find(id);
+  if (routine == routines_.end()) return std::nullopt;
+  return in_module(module_of(place_of(id)), routine->second);
+}
 
 [[gnu::noinline]] const Instruction& CodeTable::fetch(VirtAddr pc) {
+  if (has_stale_pages_)
+    for (const VirtAddr byte : {pc, pc + Bytes{kLongestInstruction - 1}}) revisit(page_of(byte));
   Instruction& instruction = entry_for(pc);
   const InstrId id = instruction.id;
   if (!origins_[raw(id)].fetched) {
     if (!refresh(pc, [&](VirtAddr address) { return memory_.locate(address, Access::Execute); })) {
-      origins_[raw(id)] = {};
+      origins_[raw(id)].uop_count = 1;
       return instruction = {.pc = pc, .id = id};
     }
     origins_[raw(id)].fetched = true;
     const VirtAddr second_page = std::max(pc, round_down(last_byte(instruction), kPageSize));
     if (second_page != pc) watch(id, pc, second_page);
     watch(id, second_page, instruction.fall_through());
+    origins_[raw(id)].is_resident = true;
   }
   recent_[slot_of(pc)] = {pc, &instruction};
   return instruction;
@@ -73,12 +90,22 @@ CodeTable::CodeTable(const InstructionSet& isa, AddressSpace& memory)
 
 Instruction& CodeTable::entry_for(VirtAddr pc) {
   const auto key_of = [this](InstrId id) { return Key{stored(id).pc}; };
-  if (const InstrId known = ids_.find(Key{pc}, key_of); known != InstrId::None) return stored(known);
+  const InstrId known = ids_.find(Key{pc}, key_of);
+  if (known != InstrId::None) {
+    Origin& origin = origins_[raw(known)];
+    if (origin.fetched || std::exchange(origin.placed_in, layout_) == layout_ ||
+        origin.place == map_.place_of(pc))
+      return stored(known);
+  }
+
   const auto id = static_cast<InstrId>(size());
   if (size() % kInBlock == 0) blocks_.push_back(std::make_unique<std::array<Instruction, kInBlock>>());
-  origins_.emplace_back();
+  origins_.push_back({.placed_in = layout_, .place = map_.place_of(pc)});
   stored(id) = {.pc = pc, .id = id};
-  ids_.insert(id, key_of);
+  if (known == InstrId::None)
+    ids_.insert(id, key_of);
+  else
+    ids_.replace(id, key_of);
   return stored(id);
 }
 
@@ -109,9 +136,11 @@ const Instruction* CodeTable::refresh(VirtAddr pc, Locate locate) {
   if (!decoded) return nullptr;
   decoded->id = instruction.id;
   instruction = *decoded;
-  if (removal_mask_at_) instruction.removal_mask = removal_mask_at_(pc);
+  if (removal_mask_at_) instruction.removal_mask = removal_mask_at_(origin.place);
   crack(instruction);
   origin.encoding = encoding;
+  if (const auto routine = map_.note_decoded(instruction, std::span(encoding).first(instruction.length)))
+    routines_.emplace(instruction.id, *routine);
   return &instruction;
 }
 
@@ -136,29 +165,58 @@ void CodeTable::watch(InstrId id, VirtAddr begin, VirtAddr end) {
   Page& page = entry->second;
   if (is_new) std::memcpy(page.snapshot.data(), host, page.snapshot.size());
   const std::size_t offset = raw(offset_in(begin, kPageSize));
-  if (std::memcmp(&page.snapshot[offset], host + offset, raw(end - begin)) != 0) page.diverged = true;
-  page.residents.push_back(id);
+  std::memcpy(&page.snapshot[offset], host + offset, raw(end - begin));
+  if (!origins_[raw(id)].is_resident) page.residents.push_back(id);
 }
 
-void CodeTable::forget(const Page& page) {
+void CodeTable::forget(Page& page) {
   const auto unlink = [this](InstrId id) { stored(id).next = stored(id).target = nullptr; };
   for (const InstrId id : page.residents) {
     unlink(id);
     origins_[raw(id)].fetched = false;
     recent_[slot_of((*this)[id].pc)] = {};
   }
-  for (const InstrId id : page.referrers) unlink(id);
+  for (const InstrId id : std::exchange(page.referrers, {})) unlink(id);
+  page.is_stale = has_stale_pages_ = true;
+}
+
+// Before any code of a page runs again, the map hears of all in it that has been rewritten.
+void CodeTable::revisit(PageNumber number) {
+  const auto found = pages_.find(number);
+  if (found == pages_.end() || !found->second.is_stale) return;
+  const std::byte* host = memory_.locate(start_of(number), Access::Execute).host;
+  if (!host) return;
+  Page& page = found->second;
+  const auto has_moved = [this](InstrId id) { return place_of(id) != map_.find(stored(id).pc); };
+  for (const InstrId id : page.residents) {
+    const VirtAddr begin = std::max(stored(id).pc, start_of(number));
+    const VirtAddr end = std::min(stored(id).fall_through(), start_of(number) + kPageSize);
+    const std::size_t offset = raw(offset_in(begin, kPageSize));
+    if (begin < end && std::memcmp(&page.snapshot[offset], host + offset, raw(end - begin)) != 0 &&
+        !has_moved(id))
+      map_.note_rewritten(stored(id).pc);
+  }
+  std::erase_if(page.residents, [&](InstrId id) {
+    if (has_moved(id)) origins_[raw(id)].is_resident = false;
+    return !origins_[raw(id)].is_resident;
+  });
+  std::memcpy(page.snapshot.data(), host, page.snapshot.size());
+  page.is_stale = false;
 }
 
 void CodeTable::synchronise() {
-  std::erase_if(pages_, [&](const auto& entry) {
-    const auto& [number, page] = entry;
-    const std::byte* host = memory_.peek(start_of(number), Access::Execute).host;
-    const bool changed =
-        page.diverged || !host || std::memcmp(host, page.snapshot.data(), page.snapshot.size()) != 0;
-    if (changed) forget(page);
-    return changed;
-  });
+  for (auto& [number, page] : pages_) {
+    const std::byte* host = page.is_stale ? nullptr : memory_.peek(start_of(number), Access::Execute).host;
+    if (!page.is_stale && (!host || std::memcmp(host, page.snapshot.data(), page.snapshot.size()) != 0))
+      forget(page);
+  }
+}
+
+void CodeTable::remap(VirtAddr begin, Bytes size) {
+  ++layout_;
+  for (auto page = pages_.lower_bound(page_of(begin));
+       page != pages_.end() && start_of(page->first) < begin + size; ++page)
+    if (!page->second.is_stale) forget(page->second);
 }
 
 }  // namespace pmusim

@@ -6,31 +6,40 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include "models/base/id_table.h"
+#include "models/isa/code_map.h"
 #include "models/isa/instruction_set.h"
 #include "models/memory/address_space.h"
 
 namespace pmusim {
 
-// Every instruction met so far, decoded once. An address keeps its id and its place for the whole run.
+// Every instruction that one address space has met, decoded once. An address keeps its id for as long as it
+// means the same place in the same module.
 class CodeTable {
  public:
   CodeTable(const InstructionSet& isa, AddressSpace& memory);
+  CodeTable(const InstructionSet& isa, AddressSpace& memory, CodeMap& map);
 
   [[nodiscard]] const InstructionSet& isa() const { return isa_; }
   [[nodiscard]] AddressSpace& memory() const { return memory_; }
 
+  [[nodiscard]] const CodeMap& map() const { return map_; }
   [[nodiscard]] const Instruction& operator[](InstrId id) const { return stored(id); }
+  [[nodiscard]] ModuleAddr place_of(InstrId id) const { return origins_[raw(id)].place; }
+  // As CodeMap::note_decoded gave it.
+  [[nodiscard]] std::optional<ModuleAddr> routine_of(InstrId id) const;
   [[nodiscard]] std::span<const Uop> uops_of(const Instruction& instruction) const {
     const Origin& origin = origins_[raw(instruction.id)];
     return {origin.uop_count == 1 ? &instruction.uop : &uops_[origin.first_uop], origin.uop_count};
   }
   // Gives each instruction its Instruction::removal_mask. Call it before the first lookup.
-  void set_removal_masks(std::function<std::uint8_t(VirtAddr)> mask_at) {
+  void set_removal_masks(std::function<std::uint8_t(ModuleAddr)> mask_at) {
     removal_mask_at_ = std::move(mask_at);
   }
   [[nodiscard]] std::size_t size() const { return origins_.size(); }
@@ -67,10 +76,11 @@ class CodeTable {
     return from.target ? from.target : peek(from.direct_target());
   }
 
-  // Makes later lookups decode again whatever has changed: after the thread has written code, and when
-  // executable mappings change. Look up the instruction to resume at only afterwards. It costs a comparison
-  // of each page of code.
+  // Makes later lookups decode again whatever has changed, after the thread has written code. Look up the
+  // instruction to resume at only afterwards. It costs a comparison of each page of code.
   void synchronise();
+  // The same for a range whose mappings, or whose places in modules, have changed.
+  void remap(VirtAddr begin, Bytes size);
 
  private:
   static constexpr std::size_t kRecentSlots = 8192;
@@ -84,6 +94,9 @@ class CodeTable {
     std::uint8_t uop_count = 1;
     std::uint32_t first_uop : 31 = 0;  // if it has several
     bool fetched : 1 = false;          // on the real path, since its page last changed
+    bool is_resident = false;
+    std::uint32_t placed_in = 0;  // the layout in which `place` was last found right
+    ModuleAddr place{};
   };
 
   struct Key {
@@ -100,8 +113,8 @@ class CodeTable {
 
   // A page that code was fetched from.
   struct Page {
-    std::array<std::byte, raw(kPageSize)> snapshot{};
-    bool diverged = false;  // some instruction was fetched from other bytes than the snapshot's
+    PageBytes snapshot{};   // has the bytes that its residents were fetched from
+    bool is_stale = false;  // none of them is `fetched`
     std::vector<InstrId> residents;
     std::unordered_set<InstrId> referrers;  // other instructions with a link to a resident
   };
@@ -119,17 +132,22 @@ class CodeTable {
   const Instruction* refresh(VirtAddr pc, Locate locate);
   void crack(Instruction& instruction);
   void watch(InstrId id, VirtAddr begin, VirtAddr end);
-  void forget(const Page& page);
+  void forget(Page& page);
+  void revisit(PageNumber number);
 
   const InstructionSet& isa_;
   AddressSpace& memory_;
-  std::function<std::uint8_t(VirtAddr)> removal_mask_at_;
+  CodeMap& map_;
+  std::uint32_t layout_ = 1;  // counts the calls of `remap`
+  std::function<std::uint8_t(ModuleAddr)> removal_mask_at_;
   std::vector<std::unique_ptr<std::array<Instruction, kInBlock>>> blocks_;
   std::vector<Uop> uops_;  // of the instructions that have several
   std::vector<Origin> origins_;
   std::vector<Recent> recent_;  // direct-mapped, in front of `ids_`
   IdTable<InstrId> ids_;
   std::map<PageNumber, Page> pages_;
+  bool has_stale_pages_ = false;
+  std::unordered_map<InstrId, VirtAddr> routines_;
 };
 
 }  // namespace pmusim

@@ -8,6 +8,11 @@
 namespace pmusim {
 namespace {
 
+void make_small(Page& page) {
+  page.kind = PageKind::Small;
+  page.frame->is_part_of_huge = false;
+}
+
 std::size_t bytes_in_page(VirtAddr address, std::size_t wanted) {
   return std::min(wanted, raw(kPageSize - offset_in(address, kPageSize)));
 }
@@ -25,6 +30,34 @@ AddressSpace::AddressSpace(std::shared_ptr<FrameAllocator> frames, std::uint64_t
       nodes_(nodes),
       pages_(*frames_, std::countr_zero(nodes)),
       toucher_(std::countr_zero(nodes)) {
+  forget_all_translations();
+}
+
+AddressSpace::AddressSpace(ForkOf fork)
+    : config_(fork.parent.config_),
+      frames_(fork.parent.frames_),
+      nodes_(fork.parent.nodes_),
+      pages_(fork.parent.pages_, fork.parent.toucher_),
+      mappings_(fork.parent.mappings_),
+      default_policy_(fork.parent.default_policy_),
+      toucher_(fork.parent.toucher_),
+      epoch_(Epoch{raw(fork.parent.epoch_) + 1}),
+      has_had_huge_pages_(fork.parent.has_had_huge_pages_),
+      peak_resident_(resident()) {
+  fork.parent.epoch_ = epoch_;
+  fork.parent.forget_all_translations();
+  forget_all_translations();
+  for (const Mapping& mapping : mappings_.within(VirtAddr{}, kUserSpaceEnd - VirtAddr{})) {
+    const Bytes size = mapping.end - mapping.begin;
+    if (mapping.advice.lock != PageLock::None)
+      advise(mapping.begin, size, [](PageAdvice& advice) { advice.lock = PageLock::None; });
+    if (mapping.advice.inheritance == Inheritance::Zeros) discard(mapping.begin, size);
+    if (mapping.advice.inheritance == Inheritance::Nothing) unmap(mapping.begin, size);
+  }
+}
+
+void AddressSpace::forget_all_translations() {
+  ++generation_;
   for (std::size_t slot = 0; slot < kTranslations; ++slot) forget_translations(PageNumber{slot});
 }
 
@@ -35,29 +68,28 @@ void AddressSpace::forget_translations(PageNumber page) {
 
 Location AddressSpace::touch(VirtAddr address, Access access) {
   const PageNumber number = page_of(address);
-  Page* page = pages_.find(number);
+  const Page* page = pages_.find(number);
   if (!page) page = fault_in(address, access);
   if (!page || !page->permissions.allow(access)) return {};
-  if (!page->bytes) {
-    check_host_limit();
-    page->bytes = mappings_.at(address)->contents_of(number);
-    if (!page->bytes) return {};
-    frames_->held_on_host += kPageSize;
-  }
+  if (access == Access::Write && !may_write(*page)) page = copy_on_write(address);
+  if (!page) return {};
+  if (!page->frame->bytes_if_any()) check_host_limit();
   Translation& cached = translations_[raw(access)][slot_of(number)];
-  cached = {round_down(address, kPageSize), {page->bytes->data(), page->frame}};
+  cached = {round_down(address, kPageSize), {page->frame->bytes().data(), page->frame->address()}};
   return cached.start.plus(offset_in(address, kPageSize));
 }
 
 Location AddressSpace::look_up(VirtAddr address, Access access) const {
   const Page* page = pages_.find(page_of(address));
-  if (!page || !page->bytes || !page->permissions.allow(access)) return {};
-  return Location{page->bytes->data(), page->frame}.plus(offset_in(address, kPageSize));
+  PageBytes* bytes = page ? page->frame->bytes_if_any() : nullptr;
+  if (!bytes || !page->permissions.allow(access)) return {};
+  if (access == Access::Write && !may_write(*page)) return {};
+  return Location{bytes->data(), page->frame->address()}.plus(offset_in(address, kPageSize));
 }
 
 std::optional<unsigned> AddressSpace::node_of(VirtAddr address) const {
   const Page* page = pages_.find(page_of(address));
-  return page ? std::optional(frames_->node_of(page->frame)) : std::nullopt;
+  return page ? std::optional(frames_->node_of(page->frame->address())) : std::nullopt;
 }
 
 bool AddressSpace::touch_all(VirtAddr address, Bytes size, Access access) {
@@ -94,7 +126,7 @@ void AddressSpace::split_huge_across(VirtAddr boundary) {
   const VirtAddr begin = round_down(boundary, kHugePageSize);
   if (begin == boundary || !is_huge(boundary)) return;
   pages_.visit(page_of(begin), page_of(begin + kHugePageSize),
-               [](PageNumber, Page& page) { page.kind = PageKind::Small; });
+               [](PageNumber, Page& page) { make_small(page); });
 }
 
 // `change` meets all of a huge page's parts, or none.
@@ -136,15 +168,14 @@ bool AddressSpace::protect(VirtAddr begin, Bytes size, Permissions permissions) 
 }
 
 void AddressSpace::discard(VirtAddr begin, Bytes size) {
-  change_pages(begin, size, [this](PageNumber, Page& page) {
-    if (page.kind == PageKind::Small) {
-      frames_->release(page.frame);
-    } else if (offset_in(page.frame, kHugePageSize) == 0_B) {
-      frames_->release_huge(page.frame);
-    }
-    if (page.bytes) frames_->held_on_host -= kPageSize;
-    page = {};
-  });
+  change_pages(begin, size, [](PageNumber, Page& page) { page = {}; });
+}
+
+void AddressSpace::clear() {
+  pages_.clear();
+  mappings_ = {};
+  sourced_pages_.clear();
+  forget_all_translations();
 }
 
 bool AddressSpace::move(VirtAddr from, Bytes size, VirtAddr to) {
@@ -156,7 +187,7 @@ bool AddressSpace::move(VirtAddr from, Bytes size, VirtAddr to) {
   const bool keeps_alignment = offset_in(from, kHugePageSize) == offset_in(to, kHugePageSize);
   std::vector<std::pair<PageNumber, Page>> moved;
   change_pages(from, size, [&](PageNumber number, Page& page) {
-    if (!keeps_alignment) page.kind = PageKind::Small;
+    if (!keeps_alignment) make_small(page);
     moved.emplace_back(page_of(to + (start_of(number) - from)), std::exchange(page, {}));
   });
   unmap(to, size);

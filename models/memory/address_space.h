@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "models/base/addresses.h"
 #include "models/memory/config.h"
@@ -24,6 +26,13 @@ struct Location {
   [[nodiscard]] Location plus(Bytes offset) const { return {host + raw(offset), physical + offset}; }
 };
 
+// A first touch that a mapping's source had to serve.
+struct SourcedPage {
+  std::shared_ptr<PageSource> source;
+  Bytes offset{};
+  ReadPattern pattern{};
+};
+
 // A process's sparse virtual memory. A page gets its frame, seeded, when it is first touched.
 // Node n owns the physical addresses whose quotient by `physical_size / nodes` is n.
 class AddressSpace {
@@ -34,6 +43,12 @@ class AddressSpace {
   // For one of several processes that share a machine's frames. `nodes` has a bit for each node that it may
   // use.
   AddressSpace(std::shared_ptr<FrameAllocator> frames, std::uint64_t nodes, const MemoryConfig& config);
+  // As fork copies it: a private page stays common to both until either writes it. There must be a frame for
+  // each of the parent's page tables.
+  struct ForkOf {
+    AddressSpace& parent;
+  };
+  explicit AddressSpace(ForkOf fork);
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;
 
@@ -56,18 +71,19 @@ class AddressSpace {
     return cached.start.plus(offset);
   }
 
-  // Pages given a frame so far. An access that raises the count took a page fault.
+  // First touches, and first writes since a fork. An access that raises the count took a page fault.
   [[nodiscard]] std::uint64_t page_faults() const { return page_faults_; }
-  // The size of those pages. A huge page is one fault of 2 MiB.
+  // The size of the pages that those cleared or copied. A huge page is one fault of 2 MiB.
   [[nodiscard]] Bytes faulted_bytes() const { return faulted_bytes_; }
   // The address of the latest page fault.
   [[nodiscard]] VirtAddr fault_address() const { return fault_address_; }
+  std::vector<SourcedPage> take_sourced_pages() { return std::exchange(sourced_pages_, {}); }
   // Changes whenever a Location handed out earlier may have become invalid.
   [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
   // The node of the page's frame, if it has one.
   [[nodiscard]] std::optional<unsigned> node_of(VirtAddr address) const;
-  [[nodiscard]] bool has_had_huge_pages() const { return faulted_bytes_ != kPageSize * page_faults_; }
+  [[nodiscard]] bool has_had_huge_pages() const { return has_had_huge_pages_; }
   [[nodiscard]] bool is_huge(VirtAddr address) const {
     const Page* page = has_had_huge_pages() ? pages_.find(page_of(address)) : nullptr;
     return page != nullptr && page->kind == PageKind::PartOfHuge;
@@ -98,6 +114,8 @@ class AddressSpace {
   [[nodiscard]] bool protect(VirtAddr begin, Bytes size, Permissions permissions);
   // Makes the pages untouched again.
   void discard(VirtAddr begin, Bytes size);
+  // Unmaps everything, in a time that depends only on the pages that no other space has.
+  void clear();
   // Pages keep their frames. The ranges must not overlap. False, having changed nothing, if no frames are
   // left for the page tables.
   [[nodiscard]] bool move(VirtAddr from, Bytes size, VirtAddr to);
@@ -109,7 +127,11 @@ class AddressSpace {
 
   [[nodiscard]] const Mappings& mappings() const { return mappings_; }
   // Page tables included.
-  [[nodiscard]] Bytes resident() const { return kPageSize * frames_->in_use(); }
+  [[nodiscard]] Bytes resident() const { return kPageSize * (pages_.pages() + pages_.tables()); }
+  [[nodiscard]] Bytes resident_in(VirtAddr begin, Bytes size) const {
+    return kPageSize * pages_.pages_in(page_of(begin), page_of(begin + size));
+  }
+  [[nodiscard]] Bytes page_tables() const { return kPageSize * pages_.tables(); }
   [[nodiscard]] Bytes peak_resident() const { return peak_resident_; }
   // Whether a first touch has failed for want of a frame.
   [[nodiscard]] bool ran_out_of_memory() const { return ran_out_of_memory_; }
@@ -124,9 +146,14 @@ class AddressSpace {
   static constexpr std::size_t slot_of(PageNumber page) { return raw(page) % kTranslations; }
 
   void forget_translations(PageNumber page);
+  void forget_all_translations();
+  [[nodiscard]] bool may_write(const Page& page) const { return page.owned_in >= epoch_; }
   Location touch(VirtAddr address, Access access);
   [[nodiscard]] Location look_up(VirtAddr address, Access access) const;
-  Page* fault_in(VirtAddr address, Access access);
+  const Page* fault_in(VirtAddr address, Access access);
+  const Page* copy_on_write(VirtAddr address);
+  void count_fault(VirtAddr address);
+  [[nodiscard]] Epoch epoch_for(const Mapping& mapping) const;
   bool place_huge(PageNumber number, const Mapping& mapping);
   bool place_small(PageNumber number, const Mapping& mapping);
   [[nodiscard]] unsigned choose_node(const Mapping& mapping, std::uint64_t index) const;
@@ -143,9 +170,12 @@ class AddressSpace {
   Mappings mappings_;
   MemoryPolicy default_policy_;
   unsigned toucher_;
+  Epoch epoch_ = Epoch::First;
+  bool has_had_huge_pages_ = false;
   std::uint64_t page_faults_ = 0;
   Bytes faulted_bytes_{};
   VirtAddr fault_address_{};
+  std::vector<SourcedPage> sourced_pages_;
   std::uint64_t generation_ = 0;
   Bytes peak_resident_{};
   bool ran_out_of_memory_ = false;

@@ -21,25 +21,38 @@ struct PageFaults {
 // the meter runs between `resume` and `pause`.
 class FaultMeter {
  public:
-  explicit FaultMeter(const AddressSpace& space) : space_(space) {}
+  FaultMeter() : space_(&empty_space()) {}
+  explicit FaultMeter(const AddressSpace& space) : space_(&space) {}
+
+  // Goes on with another address space, and still owes what it did. Valid only between `resume` and `pause`.
+  void move_to(const AddressSpace& space) {
+    pause();
+    space_ = &space;
+    resume();
+  }
 
   void resume() {
-    resumed_at_ = space_.page_faults();
+    resumed_at_ = space_->page_faults();
     settled_ = total() - owed_;
   }
   void pause() { owed_ = total() - settled_; }
 
   // `owes` and `take` are valid only between `resume` and `pause`.
-  [[nodiscard]] bool owes() const { return space_.page_faults() != settled_.count; }
+  [[nodiscard]] bool owes() const { return space_->page_faults() != settled_.count; }
   PageFaults take() { return total() - std::exchange(settled_, total()); }
 
  private:
-  [[nodiscard]] PageFaults total() const {
-    const std::uint64_t count = space_.page_faults();
-    return {count, space_.faulted_bytes(), count == resumed_at_ ? owed_.address : space_.fault_address()};
+  static const AddressSpace& empty_space() {
+    static const AddressSpace space(kHugePageSize, 1, {}, 0);
+    return space;
   }
 
-  const AddressSpace& space_;
+  [[nodiscard]] PageFaults total() const {
+    const std::uint64_t count = space_->page_faults();
+    return {count, space_->faulted_bytes(), count == resumed_at_ ? owed_.address : space_->fault_address()};
+  }
+
+  const AddressSpace* space_;
   PageFaults settled_;
   PageFaults owed_;
   // Faults at `resume`; until it rises, the latest fault may be another core's.

@@ -64,8 +64,7 @@ class FrameAllocator {
   void release(PhysAddr frame);
   void release_huge(PhysAddr block);
 
-  Bytes held_on_host{};    // the bytes of all mapped pages
-  Bytes held_as_shared{};  // and of shared anonymous memory, which outlasts its frames
+  Bytes held_on_host{};  // the bytes of all frames that have been touched
 
  private:
   Bytes share_;

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "models/base/addresses.h"
+#include "models/memory/page_frame.h"
 #include "models/memory/policy.h"
 
 namespace pmusim {
@@ -27,14 +28,14 @@ struct Permissions {
   bool operator==(const Permissions&) const = default;
 };
 
-using PageBytes = std::array<std::byte, raw(kPageSize)>;
-
 // What fills a mapping's pages as they are first touched.
 class PageSource {
  public:
   virtual ~PageSource() = default;
-  // A source shares a page by keeping the pointer. Null if it ends before `offset`.
-  virtual std::shared_ptr<PageBytes> page(Bytes offset) = 0;
+  // The page that all its mappings share. Null if the source ends before `offset`.
+  virtual std::shared_ptr<PageFrame> page(Bytes offset) = 0;
+  // The same bytes, for one mapping alone.
+  virtual std::shared_ptr<PageFrame> private_page(Bytes offset);
   [[nodiscard]] virtual bool may_be_written() const { return true; }
   [[nodiscard]] virtual bool has_huge_pages() const { return false; }
 };
@@ -45,12 +46,16 @@ enum class ReadPattern : std::uint8_t { Normal, Random, Sequential };
 // Nothing is ever paged out, so a lock only says when pages are first touched, and bars some advice.
 enum class PageLock : std::uint8_t { None, OnFault, Populated };
 
-// What the program has asked for a range's pages that are yet to be touched.
+// What a forked child has of a range.
+enum class Inheritance : std::uint8_t { Contents, Zeros, Nothing };
+
+// What the program has asked for a range's pages.
 struct PageAdvice {
   MemoryPolicy policy;
   std::optional<bool> huge;  // none leaves it to the machine
   ReadPattern pattern = ReadPattern::Normal;
   PageLock lock = PageLock::None;
+  Inheritance inheritance = Inheritance::Contents;
 
   bool operator==(const PageAdvice&) const = default;
 };
@@ -67,13 +72,17 @@ struct Mapping {
   // The part that lies within the bounds.
   [[nodiscard]] Mapping clipped(VirtAddr low, VirtAddr high) const;
   // For a first touch. Null if the source ends before the page.
-  [[nodiscard]] std::shared_ptr<PageBytes> contents_of(PageNumber page) const;
+  [[nodiscard]] std::shared_ptr<PageFrame> contents_of(PageNumber page) const;
 };
 
 // The mapped ranges of an address space. Neighbours that continue each other are one mapping.
 class Mappings {
  public:
+  Mappings() { add_gap(VirtAddr{}, kEnd); }
+
   [[nodiscard]] std::size_t count() const { return by_end_.size(); }
+  // The most that has been mapped at once.
+  [[nodiscard]] Bytes peak_size() const { return peak_size_; }
   [[nodiscard]] const Mapping* at(VirtAddr address) const;
   // Clipped to the range, in order.
   [[nodiscard]] std::vector<Mapping> within(VirtAddr begin, Bytes size) const;
@@ -87,7 +96,21 @@ class Mappings {
   void erase(VirtAddr begin, VirtAddr end);
 
  private:
-  std::map<VirtAddr, Mapping> by_end_;
+  using ByEnd = std::map<VirtAddr, Mapping>;
+  static constexpr VirtAddr kEnd{~std::uint64_t{0}};
+
+  // These two keep the gaps in step. What is added must lie in one.
+  void add(Mapping mapping);
+  Mapping remove(ByEnd::const_iterator mapping);
+  [[nodiscard]] std::pair<VirtAddr, VirtAddr> gap_before(ByEnd::const_iterator mapping) const;
+  void add_gap(VirtAddr begin, VirtAddr end);
+  void remove_gap(VirtAddr begin, VirtAddr end);
+
+  ByEnd by_end_;
+  Bytes size_{};
+  Bytes peak_size_{};
+  // Their ends, by size. There are few distinct sizes however many mappings there are.
+  std::map<Bytes, std::set<VirtAddr>> gaps_;
 };
 
 }  // namespace pmusim

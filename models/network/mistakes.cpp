@@ -15,7 +15,7 @@ namespace pmusim {
 std::string MpiMatcher::name_of(const Operation& operation) const {
   constexpr std::size_t kLongestName = 32;
   std::string name;
-  AddressSpace& memory = ranks_[operation.rank].kernel->memory;
+  AddressSpace& memory = operation.space->memory;
   for (char letter = 0; name.size() < kLongestName &&
                         memory.read(operation.request.call_name + Bytes{name.size()},
                                     std::as_writable_bytes(std::span(&letter, 1))) &&
@@ -25,14 +25,15 @@ std::string MpiMatcher::name_of(const Operation& operation) const {
 }
 
 std::string MpiMatcher::place_of(const Operation& operation) const {
-  return fmt::format("rank {}, in {} at {},", operation.rank, name_of(operation),
-                     watcher_.place_of(operation.request.return_address - 1_B));
+  return fmt::format(
+      "rank {}, in {} at {},", operation.rank, name_of(operation),
+      watcher_.place_of(operation.space->modules.find(operation.request.return_address - 1_B)));
 }
 
 void MpiMatcher::fail(const Operation& at, const std::string& reason, Signal signal) {
   if (!failure_)
     failure_ = {128 + raw(signal), raw(signal), reason,
-                ranks_[at.rank].kernel->threads[at.thread].hart.pc - linux_abi::kCallSize, at.thread};
+                kernel_->threads[at.thread].place(linux_abi::kCallSize), at.thread};
 }
 
 // Its request has the root for a peer, the operation for a tag, and the communicator's size for a source.
@@ -72,17 +73,15 @@ std::string MpiMatcher::describe_wait(const Operation& operation) {
 }
 
 void MpiMatcher::fail_if_deadlocked() {
-  if (!std::ranges::all_of(
-          ranks_, [](const Rank& rank) { return rank.kernel->termination || is_stuck(*rank.kernel); }))
-    return;
+  if (!is_stuck(*kernel_, kernel_->program())) return;
   std::string reason = "deadlock between ranks";
   Operation first{.thread = ThreadId::None};
   for (std::size_t number = 0; const Rank& rank : ranks_) {
-    if (const std::optional<Termination>& end = rank.kernel->termination)
+    if (const std::optional<Termination>& end = kernel_->program().roots[number]->termination)
       reason += fmt::format("\n  rank {} has ended with status {}", number, end->status);
     ++number;
     for (const auto& [id, operation] : rank.open) {
-      if (operation->waiter == ThreadId::None || rank.kernel->termination) continue;
+      if (!kernel_->threads.all().contains(operation->waiter)) continue;
       reason += fmt::format("\n  {} {}", place_of(*operation), describe_wait(*operation));
       if (first.thread == ThreadId::None) first = {.rank = operation->rank, .thread = operation->waiter};
     }

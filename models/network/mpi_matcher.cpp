@@ -17,22 +17,24 @@ using Action = MessageRequest::Action;
 
 }  // namespace
 
-MpiMatcher::MpiMatcher(const NetworkConfig& config, std::vector<unsigned> node_of_rank, RankWatcher& watcher)
-    : config_(config), switch_(config, std::move(node_of_rank)), watcher_(watcher) {}
+MpiMatcher::MpiMatcher(const NetworkConfig& config, const std::vector<unsigned>& node_of_rank,
+                       RankWatcher& watcher)
+    : config_(config), switch_(config, node_of_rank), watcher_(watcher), ranks_(node_of_rank.size()) {}
 
-void MpiMatcher::join(Kernel& kernel) { ranks_.push_back({&kernel}); }
+void MpiMatcher::join(Kernel& kernel) { kernel_ = &kernel; }
 
 void MpiMatcher::call(Call& call, VirtAddr address) {
-  const auto rank =
-      static_cast<unsigned>(std::ranges::find(ranks_, &call.kernel, &Rank::kernel) - ranks_.begin());
+  const unsigned rank = call.process.rank;
   auto request = call.load<MessageRequest>(address);
   if (request.action == Action::Identify) {
     call.store(address,
                MessageRequest{.peer = switch_.node_of(rank), .source = rank, .size = Bytes{ranks_.size()}});
   } else if (request.action == Action::Collective) {
-    enter_collective({request, rank, call.thread.id});
+    enter_collective(
+        {.request = request, .rank = rank, .thread = call.thread.id, .space = call.thread.space});
   } else if (request.aborts()) {
-    call.kernel.console.warn(fmt::format("{} ends all ranks", place_of({request, rank})));
+    call.process.container.warn_once(fmt::format(
+        "{} ends all ranks", place_of({.request = request, .rank = rank, .space = call.thread.space})));
     failure_ = {.status = static_cast<std::uint8_t>(request.tag), .thread = call.thread.id};
   } else {
     if (request.id == 0) post(call, rank, request);
@@ -50,14 +52,14 @@ void MpiMatcher::post(Call& call, unsigned rank, MessageRequest& request) {
   const bool passes_blame = request.serves_collective() && own.waited_for != ThreadId::None;
   const Handle operation = own.open[request.id] = std::make_shared<Operation>(
       request, rank, call.thread.id, passes_blame ? own.waited_for : call.thread.id, call.now);
+  operation->space = call.thread.space;
   const bool has_peer = request.peer >= (request.is_send() ? 0 : MessageRequest::kAny) &&
                         std::cmp_less(request.peer, ranks_.size());
   if (!has_peer)
     fail(*operation, fmt::format("{} names a rank that its communicator lacks", place_of(*operation)));
   else if (request.action != Action::Probe &&
-           call.kernel.memory.mappings().reach(request.buffer, request.size,
-                                               request.is_send() ? Access::Read : Access::Write) !=
-               request.size)
+           call.memory().mappings().reach(request.buffer, request.size,
+                                          request.is_send() ? Access::Read : Access::Write) != request.size)
     fail(*operation,
          fmt::format("{} has a buffer of {} bytes at {:#x}, which is out of reach", place_of(*operation),
                      raw(request.size), raw(request.buffer)),
@@ -151,18 +153,18 @@ void MpiMatcher::match(Operation& send, Operation& receive) {
   if (probes) return;
   in_flight_ -= send.request.size + Bytes{sizeof(Operation)};
   receive.data = std::move(send.data);
-  ranks_[send.rank].kernel->observer.sent(
+  kernel_->program().audience.observer.sent(
       {send.thread, receive.thread, send.posted, arrived, send.request.size});
 }
 
 void MpiMatcher::complete(Operation& operation, const Operation& other, Time done) {
   operation.done = done;
   Rank& rank = ranks_[operation.rank];
-  if (operation.waiter == ThreadId::None || rank.kernel->termination) return;
+  if (!kernel_->threads.all().contains(operation.waiter)) return;
   const ThreadId culprit = other.culprit == operation.waiter ? other.thread : other.culprit;
   if (operation.request.serves_collective()) rank.waited_for = culprit;
-  rank.kernel->threads.await_transfer(rank.kernel->threads[operation.waiter], culprit, other.posted,
-                                      watcher_.removes_transfers(operation.waiter) ? other.posted : done);
+  kernel_->threads.await_transfer(kernel_->threads[operation.waiter], culprit, other.posted,
+                                  watcher_.removes_transfers(operation.waiter) ? other.posted : done);
 }
 
 void MpiMatcher::finish(Call& call, Rank& rank, MessageRequest& request) {

@@ -44,7 +44,7 @@ struct MessageRequest {
 class RankWatcher {
  public:
   virtual ~RankWatcher() = default;
-  [[nodiscard]] virtual std::string place_of(VirtAddr address) const = 0;
+  [[nodiscard]] virtual std::string place_of(ModuleAddr address) const = 0;
   virtual bool removes_transfers(ThreadId thread) = 0;
 };
 
@@ -52,7 +52,7 @@ class RankWatcher {
 // then for the transfer.
 class MpiMatcher : public MessageDriver {
  public:
-  MpiMatcher(const NetworkConfig& config, std::vector<unsigned> node_of_rank, RankWatcher& watcher);
+  MpiMatcher(const NetworkConfig& config, const std::vector<unsigned>& node_of_rank, RankWatcher& watcher);
 
   void join(Kernel& kernel) override;
   void call(Call& call, VirtAddr address) override;
@@ -73,11 +73,11 @@ class MpiMatcher : public MessageDriver {
     Time arrived{};  // of a send: its data if it is eager, and else its header
     std::vector<std::byte> data;
     ThreadId waiter = ThreadId::None;
+    std::shared_ptr<UserSpace> space;  // in which its addresses are
   };
   using Handle = std::shared_ptr<Operation>;
 
   struct Rank {
-    Kernel* kernel = nullptr;
     std::deque<Handle> receives;  // not yet matched, as are sends_to_it
     std::deque<Handle> sends_to_it;
     std::map<std::uint64_t, Handle> open;
@@ -106,6 +106,7 @@ class MpiMatcher : public MessageDriver {
   NetworkConfig config_;
   Switch switch_;
   RankWatcher& watcher_;
+  Kernel* kernel_ = nullptr;
   std::vector<Rank> ranks_;
   std::map<std::pair<std::int64_t, std::uint64_t>, Collective> collectives_;
   std::uint64_t posted_ = 0;

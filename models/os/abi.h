@@ -81,11 +81,11 @@ struct Limit {
 constexpr bool has(std::uint64_t flags, std::uint64_t any_of) { return (flags & any_of) != 0; }
 
 // Fixed values for what differs between real runs, and would change instruction counts.
-inline constexpr int kProcessId = 1000;
 inline constexpr std::uint32_t kUserId = 1000;  // and the group's
 inline constexpr std::int64_t kEpoch =
     1'704'067'200;  // 2024-01-01 00:00 UTC: the start, and the time of the host's files
 inline constexpr const char* kExecutablePath = "/pmusim/program";
+inline constexpr const char* kProgramName = "program";
 // It lies deep enough that arguments such as ../../data keep their meaning.
 inline constexpr const char* kWorkingDirectory = "/pmusim/home/guest/cwd";
 

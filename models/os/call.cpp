@@ -7,12 +7,12 @@
 namespace pmusim {
 
 void Call::copy_in(VirtAddr address, std::span<std::byte> bytes) {
-  require(kernel.memory.read(address, bytes), EFAULT);
+  require(memory().read(address, bytes), EFAULT);
   copied += Bytes{bytes.size()};
 }
 
 void Call::copy_out(VirtAddr address, std::span<const std::byte> bytes) {
-  require(kernel.memory.write(address, bytes), EFAULT);
+  require(memory().write(address, bytes), EFAULT);
   copied += Bytes{bytes.size()};
 }
 
@@ -36,40 +36,41 @@ void Call::wait_under_mask(VirtAddr mask) {
   if (mask == kNull || thread.saved_mask) return;
   const auto blocked = load<SignalSet>(mask);
   thread.saved_mask = thread.blocked_signals;
-  set_signal_mask(kernel, thread, blocked, now);
+  set_signal_mask(thread, blocked, now);
 }
 
 bool Call::has_signal_under(VirtAddr mask) {
   return mask != kNull &&
-         has(set_of(thread.pending_signals) | set_of(kernel.pending_signals), ~load<SignalSet>(mask));
+         has(set_of(thread.pending_signals) | set_of(process.pending_signals), ~load<SignalSet>(mask));
 }
 
 Thread& Call::thread_numbered(int number) {
-  if (Thread* found = number == 0 ? &thread : kernel.threads.find(number)) return *found;
-  for (Kernel* rank : kernel.files.users)
-    if (rank->threads.find(number)) not_modelled("the use on another rank", EPERM);
-  throw Errno{ESRCH};
+  Thread* found = number == 0 ? &thread : kernel.threads.find(number);
+  if (!found || &found->process->container != &process.container) throw Errno{ESRCH};
+  return *found;
 }
 
 // Linux takes any thread's number for its process.
-void Call::require_own_process(int number) {
-  if (number != kernel.process_id) thread_numbered(number);
+Process& Call::process_numbered(int number) {
+  const auto found = process.container.processes.find(number);
+  return found != process.container.processes.end() ? *found->second : *thread_numbered(number).process;
 }
 
 int Call::open_anonymous(const std::shared_ptr<Inode>& inode, std::uint32_t flags) {
-  kernel.files.assign_number(*inode);
-  return kernel.descriptors.add(std::make_shared<OpenFile>(inode, flags | linux_abi::kReadWrite),
-                                has(flags, linux_abi::kCloseOnExec));
+  process.files.assign_number(*inode);
+  return process.descriptors.add(std::make_shared<OpenFile>(inode, flags | linux_abi::kReadWrite),
+                                 has(flags, linux_abi::kCloseOnExec));
 }
 
 void Call::not_modelled(std::string_view part, int error) {
-  kernel.warn_once(fmt::format("{} of system call {} is not modelled; the program got {}", part, name,
-                               strerrorname_np(error)));
+  process.container.warn_once(fmt::format("{} of system call {} is not modelled; the program got {}", part,
+                                          name, strerrorname_np(error)));
   throw Errno{error};
 }
 
 void Call::warn_ignored(std::string_view part) {
-  kernel.warn_once(fmt::format("{} of system call {} is not modelled, and had no effect", part, name));
+  process.container.warn_once(
+      fmt::format("{} of system call {} is not modelled, and had no effect", part, name));
 }
 
 }  // namespace pmusim

@@ -18,9 +18,13 @@ struct WouldBlock {
   Bytes moved{};
 };
 
+// Thrown by one that is to be made again once the kernel has done the work that was charged for it.
+struct AfterKernelWork {};
+
 // A system call in progress. Its accesses to the guest's memory fail it with EFAULT, and count as its work.
 struct Call {
   Kernel& kernel;
+  Process& process;
   Thread& thread;
   Time now{};
   std::optional<Resumption> resumed;
@@ -28,6 +32,7 @@ struct Call {
   Bytes copied{};
   Time storage_done{};  // the thread waits until then
 
+  [[nodiscard]] AddressSpace& memory() const { return thread.space->memory; }
   void copy_in(VirtAddr address, std::span<std::byte> bytes);
   void copy_out(VirtAddr address, std::span<const std::byte> bytes);
   std::string load_path(VirtAddr address);
@@ -59,7 +64,8 @@ struct Call {
   bool has_signal_under(VirtAddr mask);
   // By the guest's number, in which 0 is the caller.
   Thread& thread_numbered(int number);
-  void require_own_process(int number);
+  // It may have ended, and not been waited for.
+  Process& process_numbered(int number);
   // Returns the descriptor.
   int open_anonymous(const std::shared_ptr<Inode>& inode, std::uint32_t flags);
 

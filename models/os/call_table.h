@@ -80,5 +80,10 @@ std::vector<SystemCall> thread_calls();
 std::vector<SystemCall> futex_calls();
 std::vector<SystemCall> poll_calls();
 std::vector<SystemCall> numa_calls();
+std::vector<SystemCall> clone_calls();
+std::vector<SystemCall> exec_calls();
+std::vector<SystemCall> wait_calls();
+std::vector<SystemCall> socket_calls();
+std::vector<SystemCall> sharing_calls();
 
 }  // namespace pmusim

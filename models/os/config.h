@@ -36,6 +36,9 @@ struct OsConfig {
   Cycles signal_latency{};
   Cycles page_fault_latency{};
   Bytes clear_per_cycle{};
+  Cycles fork_latency{};
+  Cycles fork_page_latency{};
+  Cycles exec_latency{};
   unsigned most_threads = 0;
   std::uint64_t time_scale = 1;  // by which the program's timers are shortened
   SchedulerConfig scheduler;

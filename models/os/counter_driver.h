@@ -6,12 +6,10 @@
 
 namespace pmusim {
 
-// What stands behind perf_event_open. It hears of threads only once the guest has made that call.
-class CounterDriver {
+// What stands behind perf_event_open.
+class CounterDriver : public TaskWatcher {
  public:
   static constexpr std::uint64_t kMostSamplesASecond = 100'000;
-
-  virtual ~CounterDriver() = default;
 
   // Returns the descriptor. Throws Errno.
   virtual int open(Call& call, VirtAddr attributes, int thread, int core, int group, std::uint64_t flags) = 0;
@@ -19,12 +17,6 @@ class CounterDriver {
   virtual void catch_up(Time now) = 0;
   // Sends the signals that overflows have called for. Returns whether a descriptor may have become ready.
   virtual bool notify(Time now) = 0;
-  virtual void created(const Thread& child, const Thread& parent) = 0;
-  virtual void renamed(const Thread& thread) = 0;
-  virtual void exited(const Thread& thread) = 0;
-  virtual void switched(const ContextSwitch& change) = 0;
-  // The thread has made a mapping, or changed one's permissions.
-  virtual void mapped(const Thread& thread, const Mapping& mapping) = 0;
   // Of the page faults that its core has just counted, so many waited for the drive.
   virtual void took_major_faults(const Thread& thread, std::uint64_t count) = 0;
 };

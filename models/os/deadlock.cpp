@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "models/os/lifetime.h"
+
 namespace pmusim {
 namespace {
 
@@ -15,7 +17,7 @@ bool waits_for_good(const Kernel& kernel, const Thread& thread) {
 }
 
 // The kernel is not told who holds a mutex, but glibc keeps that beside the word.
-const Thread* holder_of_mutex(Kernel& kernel, VirtAddr word) {
+const Thread* holder_of_mutex(Kernel& kernel, AddressSpace& memory, VirtAddr word) {
   struct GlibcMutex {
     std::int32_t lock;
     std::uint32_t count;
@@ -26,8 +28,8 @@ const Thread* holder_of_mutex(Kernel& kernel, VirtAddr word) {
   constexpr std::int32_t kContended = 2;
   constexpr std::uint32_t kKindsEnd = 1024;
   GlibcMutex mutex{};
-  if (kernel.memory.peek(word + Bytes{sizeof mutex - 1}, Access::Read).host == nullptr ||
-      !kernel.memory.read(word, std::as_writable_bytes(std::span(&mutex, 1))))
+  if (memory.peek(word + Bytes{sizeof mutex - 1}, Access::Read).host == nullptr ||
+      !memory.read(word, std::as_writable_bytes(std::span(&mutex, 1))))
     return nullptr;
   const bool contended =
       mutex.lock == kContended || mutex.lock == (mutex.owner | std::numeric_limits<std::int32_t>::min());
@@ -36,22 +38,23 @@ const Thread* holder_of_mutex(Kernel& kernel, VirtAddr word) {
 
 StuckThread describe_wait(Kernel& kernel, const Thread& thread) {
   const Wait wait = thread.wait.value_or(Wait{});
-  StuckThread stuck{thread.id, thread.hart.pc - linux_abi::kCallSize};
+  StuckThread stuck{thread.id, thread.place(linux_abi::kCallSize)};
   if (wait.key.object == nullptr) {
     stuck.waits_for = wait.awaited;
     return stuck;
   }
-  for (const auto& [id, other] : kernel.threads.all())
-    if (other.cleared_on_exit == wait.word) return {stuck.thread, stuck.pc, "an exit", {}, id};
-  const Thread* holder = holder_of_mutex(kernel, wait.word);
-  return {stuck.thread, stuck.pc, holder ? "a mutex" : "a futex", wait.word,
+  for (const Thread* other : thread.process->threads)
+    if (other->cleared_on_exit == wait.word) return {stuck.thread, stuck.pc, "an exit", {}, other->id};
+  const Thread* holder = holder_of_mutex(kernel, thread.space->memory, wait.word);
+  return {stuck.thread, stuck.pc, holder ? "a mutex" : "a futex", thread.space->modules.find(wait.word),
           holder ? holder->id : ThreadId::None};
 }
 
 // A thread that waits for itself is left to `is_stuck`, since another may yet unlock the mutex.
 bool closes_circle(Kernel& kernel, const Thread& first) {
   const Thread* thread = &first;
-  for (unsigned length = 1; length <= kernel.threads.live() && waits_for_good(kernel, *thread); ++length) {
+  for (unsigned length = 1; length <= kernel.threads.waiting().size() && waits_for_good(kernel, *thread);
+       ++length) {
     const ThreadId holder = describe_wait(kernel, *thread).holder;
     if (holder == ThreadId::None || holder == first.id) return holder == first.id && length > 1;
     thread = &kernel.threads[holder];
@@ -59,34 +62,56 @@ bool closes_circle(Kernel& kernel, const Thread& first) {
   return false;
 }
 
-}  // namespace
-
-bool is_stuck(const Kernel& kernel) {
-  const std::vector<Thread*>& waiting = kernel.threads.waiting();
-  return !waiting.empty() && waiting.size() == kernel.threads.live() && !kernel.timers.may_wake_a_thread() &&
-         std::ranges::all_of(waiting, [&](const Thread* thread) { return waits_for_good(kernel, *thread); });
+bool has_timer_that_wakes(const Kernel& kernel, const Container& container) {
+  return std::ranges::any_of(kernel.armed_timers, [&](const auto& entry) {
+    return entry.second->may_wake_a_thread() && container.processes.contains(entry.first);
+  });
 }
 
-void stop_if_deadlocked(Kernel& kernel, const Thread* latest) {
-  const auto can_go_on = [&](const Kernel* rank) {
-    return rank != &kernel && !rank->termination && !is_stuck(*rank);
+// Whether only its own threads could end its waits. A parent or a child might yet send it a signal.
+bool is_stuck_alone(const Kernel& kernel, const Process& process) {
+  return process.is_root() && process.children.empty() && !process.threads.empty() &&
+         std::ranges::all_of(process.threads, [&](const Thread* thread) {
+           return waits_for_good(kernel, *thread) && thread->wait &&
+                  thread->wait->key.object == &process.memory();
+         });
+}
+
+}  // namespace
+
+bool is_stuck(const Kernel& kernel, const Container& container) {
+  const std::vector<Thread*>& waiting = kernel.threads.waiting();
+  const auto is_stuck_here = [&](const Thread* thread) {
+    return &thread->process->container == &container && waits_for_good(kernel, *thread);
   };
-  const auto awaits_rank = [&](const Thread* thread) {
-    return thread->wait &&
-           (thread->wait->kind == WaitKind::LatePeer ||
-            (thread->wait->ranks_may_end && std::ranges::any_of(kernel.files.users, can_go_on)));
-  };
-  if (kernel.termination || kernel.timers.may_wake_a_thread() ||
-      std::ranges::any_of(kernel.threads.waiting(), awaits_rank))
-    return;
-  if (!is_stuck(kernel) && (!latest || !closes_circle(kernel, *latest))) return;
+  return container.live_threads != 0 && waiting.size() >= container.live_threads &&
+         std::cmp_equal(std::ranges::count_if(waiting, is_stuck_here), container.live_threads) &&
+         !has_timer_that_wakes(kernel, container);
+}
+
+void stop_if_deadlocked(Kernel& kernel, Container& container, const Thread* latest) {
+  if (container.termination) return;
+  const bool all_stuck = is_stuck(kernel, container);
+  const Process* stuck_alone = nullptr;
+  if (!all_stuck) {
+    if (!latest || !latest->wait || latest->process->timers.may_wake_a_thread() ||
+        !(is_stuck_alone(kernel, *latest->process) || closes_circle(kernel, *latest)))
+      return;
+    stuck_alone = latest->process.get();
+  }
+  if (all_stuck) end_if_over(container, true);
+  if (container.termination) return;
 
   Termination ending{128 + raw(Signal::Kill), raw(Signal::Kill), "deadlock"};
-  for (const auto& [id, thread] : kernel.threads.all())
-    if (waits_for_good(kernel, thread)) ending.deadlock.push_back(describe_wait(kernel, thread));
+  for (const auto& [id, thread] : kernel.threads.all()) {
+    if (&thread.process->container != &container || !waits_for_good(kernel, thread)) continue;
+    if (all_stuck && thread.wait && thread.wait->kind == WaitKind::LatePeer) return;
+    if (all_stuck || thread.process.get() == stuck_alone)
+      ending.deadlock.push_back(describe_wait(kernel, thread));
+  }
   ending.thread = ending.deadlock.front().thread;
   ending.pc = ending.deadlock.front().pc;
-  kernel.terminate(ending);
+  container.termination = ending;
 }
 
 }  // namespace pmusim

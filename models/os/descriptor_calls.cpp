@@ -8,17 +8,33 @@
 namespace pmusim {
 namespace {
 
-void sys_close(Call& call, int descriptor) { call.kernel.descriptors.close(descriptor); }
+void sys_close(Call& call, int descriptor) { call.process.descriptors.close(descriptor); }
+
+constexpr std::uint32_t kOnlyOnExec = 4;  // CLOSE_RANGE_CLOEXEC
+constexpr FlagRules kCloseRangeRules{.modelled = kOnlyOnExec,
+                                     .inert = 2};  // CLOSE_RANGE_UNSHARE, before exec
+
+void sys_close_range(Call& call, Number32 first, Number32 last, Flags<kCloseRangeRules> flags) {
+  require(first <= last, EINVAL);
+  Descriptors& descriptors = call.process.descriptors;
+  for (const int number : descriptors.numbers()) {
+    if (std::cmp_less(number, first.value) || std::cmp_greater(number, last.value)) continue;
+    if (has(flags, kOnlyOnExec))
+      descriptors.slot(number).close_on_exec = true;
+    else
+      descriptors.close(number);
+  }
+}
 
 int sys_dup(Call& call, int descriptor) {
-  return call.kernel.descriptors.add(call.kernel.descriptors.slot(descriptor).file, false);
+  return call.process.descriptors.add(call.process.descriptors.slot(descriptor).file, false);
 }
 
 constexpr FlagRules kDupRules{.modelled = linux_abi::kCloseOnExec};
 
 int sys_dup3(Call& call, int from, int to, Flags<kDupRules> flags) {
   require(from != to, EINVAL);
-  return call.kernel.descriptors.put(to, call.kernel.descriptors.slot(from).file, flags != 0);
+  return call.process.descriptors.put(to, call.process.descriptors.slot(from).file, flags != 0);
 }
 
 constexpr FlagRules kPipeRules{.modelled =
@@ -26,12 +42,12 @@ constexpr FlagRules kPipeRules{.modelled =
 
 void sys_pipe2(Call& call, VirtAddr result, Flags<kPipeRules> flags) {
   if (has(flags, linux_abi::kDirect)) call.not_modelled("O_DIRECT", EINVAL);
-  Descriptors& descriptors = call.kernel.descriptors;
+  Descriptors& descriptors = call.process.descriptors;
   const int reader = descriptors.lowest_free();
   const int writer = descriptors.lowest_free(reader + 1);
   call.store(result, std::array{reader, writer});
   const auto pipe = std::make_shared<Pipe>();
-  call.kernel.files.assign_number(*pipe);
+  call.process.files.assign_number(*pipe);
   for (const auto& [descriptor, mode] :
        {std::pair(reader, linux_abi::kReadOnly), std::pair(writer, linux_abi::kWriteOnly)})
     descriptors.put(descriptor, std::make_shared<OpenFile>(pipe, flags | mode),
@@ -45,13 +61,14 @@ constexpr FlagRules kStatusRules{
     .unknown = kIgnoredByLinux};
 
 void set_status_flags(Call& call, int descriptor, std::uint64_t given) {
-  OpenFile& file = call.kernel.descriptors[descriptor];
+  OpenFile& file = call.process.descriptors[descriptor];
   const FileType type = file.inode->type;
   std::uint64_t flags = admit(call, kStatusRules, given);
   if (has(flags, linux_abi::kDirect) && type == FileType::Pipe)
     call.not_modelled("O_DIRECT on a pipe", EINVAL);
   require(!has(flags, linux_abi::kDirect) || type == FileType::Regular, EINVAL);
-  if (has(flags, linux_abi::kAsynchronous) && type == FileType::Pipe) call.warn_ignored("O_ASYNC on a pipe");
+  if (has(flags, linux_abi::kAsynchronous) && file.inode->is_stream())
+    call.warn_ignored("O_ASYNC on a pipe or socket");
   if (type == FileType::Regular || type == FileType::Directory) flags &= ~linux_abi::kAsynchronous;
   file.listener.descriptor = descriptor;
   file.flags =
@@ -67,10 +84,9 @@ struct TypedListener {
   [[nodiscard]] bool is_valid() const { return type <= Group; }
 };
 
-// The process is the only one in its group.
 void set_listener(Call& call, OpenFile& file, TypedListener wanted) {
   require(wanted.is_valid(), EINVAL);
-  call.require_own_process(wanted.number);
+  call.process_numbered(wanted.number);
   file.listener.number = wanted.number;
   file.listener.is_thread = wanted.type == TypedListener::OneThread;
   file.listener.is_group = wanted.type == TypedListener::Group;
@@ -111,7 +127,7 @@ enum class Control : std::uint32_t {
 };
 
 std::int64_t control_file(Call& call, int descriptor, Control command, std::uint64_t argument) {
-  OpenFile& file = call.kernel.descriptors[descriptor];
+  OpenFile& file = call.process.descriptors[descriptor];
   const auto number = static_cast<int>(argument);
   const auto lock = [&](Control first, LockOwner owner) {
     lock_range(call, descriptor, static_cast<LockRequest>(raw(command) - raw(first)), owner,
@@ -151,7 +167,7 @@ std::int64_t control_file(Call& call, int descriptor, Control command, std::uint
 std::int64_t sys_fcntl(Call& call, int descriptor, Control command, Number64 argument) {
   constexpr std::uint32_t kOnlyForOpening =
       linux_abi::kCreate | linux_abi::kExclusive | linux_abi::kTruncate | linux_abi::kCloseOnExec;
-  Descriptors& descriptors = call.kernel.descriptors;
+  Descriptors& descriptors = call.process.descriptors;
   Descriptors::Slot& slot = descriptors.slot(descriptor);
   switch (command) {
     case Control::Duplicate:
@@ -171,10 +187,10 @@ std::uint64_t sys_ioctl(Call& call, int descriptor, Number32 request, VirtAddr a
   constexpr std::uint32_t kKeepOnExec = 0x5450;       // FIONCLEX
   constexpr std::uint32_t kCloseOnExec = 0x5451;      // FIOCLEX
   constexpr std::uint32_t kSetAsynchronous = 0x5452;  // FIOASYNC
-  const OpenFile& file = call.kernel.descriptors[descriptor];
+  const OpenFile& file = call.process.descriptors[descriptor];
   const FileType type = file.inode->type;
   if (request == kKeepOnExec || request == kCloseOnExec) {
-    call.kernel.descriptors.slot(descriptor).close_on_exec = request == kCloseOnExec;
+    call.process.descriptors.slot(descriptor).close_on_exec = request == kCloseOnExec;
   } else if (request == kSetNonBlocking || request == kSetAsynchronous) {
     const std::uint32_t flag =
         request == kSetNonBlocking ? linux_abi::kNonBlocking : linux_abi::kAsynchronous;
@@ -194,8 +210,13 @@ std::uint64_t sys_ioctl(Call& call, int descriptor, Number32 request, VirtAddr a
 
 std::vector<SystemCall> descriptor_calls() {
   return {
-      {"close", serve<sys_close>()}, {"dup", serve<sys_dup>()},     {"dup3", serve<sys_dup3>()},
-      {"pipe2", serve<sys_pipe2>()}, {"fcntl", serve<sys_fcntl>()}, {"ioctl", serve<sys_ioctl>()},
+      {"close", serve<sys_close>()},
+      {"dup", serve<sys_dup>()},
+      {"dup3", serve<sys_dup3>()},
+      {"pipe2", serve<sys_pipe2>()},
+      {"fcntl", serve<sys_fcntl>()},
+      {"ioctl", serve<sys_ioctl>()},
+      {"close_range", serve<sys_close_range>()},
   };
 }
 

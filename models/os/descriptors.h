@@ -41,9 +41,15 @@ class Descriptors {
     if (is_usable(number)) slots_[number].file->inode->locks.release({.process = process_});
     slot(number) = {};
   }
-  void release_locks() {
-    for (const Slot& each : slots_)
-      if (each.file) each.file->inode->locks.release_all_of(process_);
+  // For fork. The child shares the openings, and has none of the process's locks.
+  void inherit(const Descriptors& parent) { slots_ = parent.slots_; }
+
+  // Those that are open, in order.
+  [[nodiscard]] std::vector<int> numbers() const {
+    std::vector<int> open;
+    for (int number = 0; std::cmp_less(number, slots_.size()); ++number)
+      if (is_open(number)) open.push_back(number);
+    return open;
   }
 
   [[nodiscard]] int lowest_free(int from = 0) const {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "models/isa/hart.h"
-#include "models/os/process.h"
+#include "models/os/launch.h"
 
 namespace pmusim {
 

@@ -129,7 +129,7 @@ class Epoll final : public Inode {
 };
 
 Epoll& epoll_at(Call& call, int descriptor) {
-  auto* epoll = dynamic_cast<Epoll*>(call.kernel.descriptors[descriptor].inode.get());
+  auto* epoll = dynamic_cast<Epoll*>(call.process.descriptors[descriptor].inode.get());
   if (!epoll) throw Errno{EINVAL};
   std::erase_if(epoll->interests, [](const Epoll::Interest& each) { return each.file.expired(); });
   return *epoll;
@@ -160,8 +160,8 @@ void sys_epoll_ctl(Call& call, int descriptor, EpollOperation operation, int wat
   using enum EpollOperation;
   EpollEvent asked = operation == Delete ? EpollEvent{} : call.load<EpollEvent>(event);
   asked.events = static_cast<std::uint32_t>(admit(call, kInterestRules, asked.events));
-  Inode& inode = *call.kernel.descriptors[watched].inode;
-  require(inode.type == FileType::Pipe || inode.type == FileType::Anonymous, EPERM);
+  Inode& inode = *call.process.descriptors[watched].inode;
+  require(inode.is_stream() || inode.type == FileType::Anonymous, EPERM);
   Epoll& epoll = epoll_at(call, descriptor);
   auto* inner = dynamic_cast<Epoll*>(&inode);
   require(is_valid(operation) && inner != &epoll, EINVAL);
@@ -170,7 +170,7 @@ void sys_epoll_ctl(Call& call, int descriptor, EpollOperation operation, int wat
           EINVAL);
   if (inner && operation == Add) Epoll::nest(*inner, epoll);
 
-  const std::shared_ptr<OpenFile>& file = call.kernel.descriptors.slot(watched).file;
+  const std::shared_ptr<OpenFile>& file = call.process.descriptors.slot(watched).file;
   const auto found = std::ranges::find_if(epoll.interests, [&](const Epoll::Interest& each) {
     return each.descriptor == watched && each.file.lock() == file;
   });
@@ -203,7 +203,7 @@ int sys_epoll_pwait(Call& call, int descriptor, VirtAddr results, int most, int 
   throw WouldBlock{
       {.kind = WaitKind::Pipe,
        .deadline = deadline,
-       .is_over = [file = call.kernel.descriptors.slot(descriptor).file] { return file->events() != 0; },
+       .is_over = [file = call.process.descriptors.slot(descriptor).file] { return file->events() != 0; },
        .awaited = "data in an empty pipe",
        .on_signal = OnSignal::Fail}};
 }

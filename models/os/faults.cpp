@@ -27,21 +27,26 @@ std::string why_illegal(const Instruction& instruction) {
              : "not valid in RV64GCV's user mode";
 }
 
-void access_fault(Kernel& kernel, Thread& thread, Access access, VirtAddr address) {
+void access_fault(Thread& thread, Access access, VirtAddr address, Time now) {
+  const Process& process = *thread.process;
   constexpr std::array kActions{"load from", "store to", "jump to"};
   constexpr std::array kRefusals{"unreadable", "read-only", "non-executable"};
   // An access that straddles two pages may have failed in the second.
-  if (kernel.memory.locate(address, access).host != nullptr) address = round_up(address + 1_B, kPageSize);
-  const Mapping* mapping = kernel.memory.mappings().at(address);
+  if (process.memory().locate(address, access).host != nullptr) address = round_up(address + 1_B, kPageSize);
+  const Mapping* mapping = process.memory().mappings().at(address);
   const auto report = [&](Signal signal, std::string_view kind, std::string_view remark = "") {
-    force_signal(kernel, thread, fault_at(signal, address, mapping ? 2 : 1),
-                 fmt::format("{} {}address {:#x}{}", kActions[raw(access)], kind, raw(address), remark));
+    force_signal(thread, fault_at(signal, address, mapping ? 2 : 1),
+                 fmt::format("{} {}address {:#x}{}", kActions[raw(access)], kind, raw(address), remark), now);
   };
-  if (!mapping && access != Access::Execute && address >= kMappingsTop && address < kernel.stack_bottom) {
-    force_signal(kernel, thread, fault_at(Signal::Segmentation, address),
-                 fmt::format("stack overflow: {} address {:#x}, beyond the {} stack", kActions[raw(access)],
-                             raw(address), format_size(kStackTop - kernel.stack_bottom)));
-  } else if (!mapping && kernel.device && kernel.device->owns(address)) {
+  if (!mapping && access != Access::Execute && address >= kMappingsTop &&
+      address < process.space->layout.stack_bottom) {
+    force_signal(
+        thread, fault_at(Signal::Segmentation, address),
+        fmt::format("stack overflow: {} address {:#x}, beyond the {} stack", kActions[raw(access)],
+                    raw(address),
+                    format_size(process.space->layout.stack_top - process.space->layout.stack_bottom)),
+        now);
+  } else if (!mapping && process.kernel.device && process.kernel.device->owns(address)) {
     report(Signal::Segmentation, "", ", in the GPU's memory, which the host reaches only by CUDA's calls");
   } else if (!mapping) {
     report(Signal::Segmentation, "unmapped ");
@@ -56,29 +61,31 @@ void access_fault(Kernel& kernel, Thread& thread, Access access, VirtAddr addres
 
 }  // namespace
 
-void kill_if_out_of_memory(Kernel& kernel, Thread& thread) {
-  if (!kernel.memory.ran_out_of_memory()) return;
-  force_signal(
-      kernel, thread, {Signal::Kill},
-      "out of memory: the program has touched all of the machine's " + format_size(kernel.platform.memory));
+void kill_if_out_of_memory(Thread& thread, Time now) {
+  if (!thread.space->memory.ran_out_of_memory()) return;
+  force_signal(thread, {Signal::Kill},
+               "out of memory: the program has touched all of the machine's " +
+                   format_size(thread.process->kernel.platform.memory),
+               now);
 }
 
-void signal_fault(Kernel& kernel, Thread& thread, Outcome outcome, VirtAddr address) {
-  kill_if_out_of_memory(kernel, thread);
+void signal_fault(Thread& thread, Outcome outcome, VirtAddr address, Time now) {
+  kill_if_out_of_memory(thread, now);
+  if (thread.exiting) return;
   switch (outcome) {
-    case Outcome::LoadFault: access_fault(kernel, thread, Access::Read, address); break;
-    case Outcome::StoreFault: access_fault(kernel, thread, Access::Write, address); break;
-    case Outcome::FetchFault: access_fault(kernel, thread, Access::Execute, thread.hart.pc); break;
+    case Outcome::LoadFault: access_fault(thread, Access::Read, address, now); break;
+    case Outcome::StoreFault: access_fault(thread, Access::Write, address, now); break;
+    case Outcome::FetchFault: access_fault(thread, Access::Execute, thread.hart.pc, now); break;
     case Outcome::MisalignedAtomic:
-      force_signal(kernel, thread, fault_at(Signal::Bus, address),
-                   fmt::format("atomic access to misaligned address {:#x}", raw(address)));
+      force_signal(thread, fault_at(Signal::Bus, address),
+                   fmt::format("atomic access to misaligned address {:#x}", raw(address)), now);
       break;
     case Outcome::Breakpoint:
-      force_signal(kernel, thread, fault_at(Signal::Trap, thread.hart.pc), "ebreak, as from __builtin_trap");
+      force_signal(thread, fault_at(Signal::Trap, thread.hart.pc), "ebreak, as from __builtin_trap", now);
       break;
     case Outcome::IllegalInstruction:
-      force_signal(kernel, thread, fault_at(Signal::IllegalInstruction, thread.hart.pc),
-                   why_illegal(kernel.code.at(thread.hart.pc)));
+      force_signal(thread, fault_at(Signal::IllegalInstruction, thread.hart.pc),
+                   why_illegal(thread.space->code.at(thread.hart.pc)), now);
       break;
     default: throw std::logic_error("an outcome that is no fault was reported as one");
   }

@@ -5,8 +5,8 @@
 namespace pmusim {
 
 // Kills the process for the fault of the instruction at the thread's program counter.
-void signal_fault(Kernel& kernel, Thread& thread, Outcome outcome, VirtAddr address);
+void signal_fault(Thread& thread, Outcome outcome, VirtAddr address, Time now);
 
-void kill_if_out_of_memory(Kernel& kernel, Thread& thread);
+void kill_if_out_of_memory(Thread& thread, Time now);
 
 }  // namespace pmusim

@@ -48,8 +48,4 @@ void FileLocks::release_all_of(const OpenFile* opening) {
   std::erase_if(held_, [&](const FileLock& lock) { return lock.opening == opening; });
 }
 
-void FileLocks::release_all_of(int process) {
-  std::erase_if(held_, [&](const FileLock& lock) { return lock.process == process; });
-}
-
 }  // namespace pmusim

@@ -32,7 +32,6 @@ class FileLocks {
   void release(const FileLock& range);
 
   void release_all_of(const OpenFile* opening);
-  void release_all_of(int process);
 
  private:
   std::vector<FileLock> held_;

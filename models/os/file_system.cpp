@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/base/random.h"
 #include "support/file.h"
 
 namespace pmusim {
@@ -20,7 +21,7 @@ bool in_kernel_tree(const fs::path& guest) {
 }
 
 void check_changeable(const ResolvedPath& place) {
-  require(place.directory->linked, ENOENT);
+  require(place.directory->links != 0, ENOENT);
   require(place.directory->permits_writing() && !in_kernel_tree(place.path()), EACCES);
   require(place.path().native().size() <= kLongestCreatedPath, ENAMETOOLONG);
 }
@@ -36,7 +37,7 @@ RegularFile* host_file(const ResolvedPath& place) {
 }  // namespace
 
 fs::path Directory::path() const {
-  require(linked, ENOENT);
+  require(links != 0, ENOENT);
   return name.empty() ? "/" : parent.lock()->path() / name;
 }
 
@@ -81,12 +82,35 @@ void FileSystem::install(const fs::path& path, const std::shared_ptr<Inode>& ino
   attach({install_directory(path.parent_path()), path.filename()}, inode);
 }
 
+void FileSystem::install_default(const fs::path& path, const std::shared_ptr<Inode>& inode) {
+  if (sandbox_.find(path).kind == Sandbox::Entry::Kind::Absent) install(path, inode);
+}
+
+std::shared_ptr<Inode> FileSystem::peek(const fs::path& path) const {
+  std::shared_ptr<Inode> inode = root_;
+  for (const fs::path& name : path.relative_path()) {
+    const auto* directory = dynamic_cast<Directory*>(inode.get());
+    if (!directory || !directory->children.contains(name)) return nullptr;
+    inode = directory->children.at(name);
+  }
+  return inode;
+}
+
 std::shared_ptr<Inode> FileSystem::child(const std::shared_ptr<Directory>& directory,
                                          const std::string& name) {
   require(name.size() <= linux_abi::kLongestName, ENAMETOOLONG);
   if (name == ".") return directory;
   if (name == "..") return directory->parent.lock();
   if (const auto met = directory->children.find(name); met != directory->children.end()) return met->second;
+  if (directory->find_transient) {
+    const std::shared_ptr<Inode> inode = directory->find_transient(name);
+    if (inode) inode->number = scramble(directory->number + std::hash<std::string>()(name)) >> 33;
+    if (auto* inner = dynamic_cast<Directory*>(inode.get())) {
+      inner->parent = inner->transient_parent = directory;
+      inner->name = name;
+    }
+    return inode;
+  }
   if (directory->origin.empty()) return nullptr;
 
   const Sandbox::Entry entry = sandbox_.find(directory->origin / name);
@@ -94,7 +118,12 @@ std::shared_ptr<Inode> FileSystem::child(const std::shared_ptr<Directory>& direc
   switch (entry.kind) {
     case Sandbox::Entry::Kind::Absent: return nullptr;
     case Sandbox::Entry::Kind::WorkingDirectory: return first_directory_;
-    case Sandbox::Entry::Kind::File: inode = std::make_shared<RegularFile>(entry.target); break;
+    case Sandbox::Entry::Kind::File: {
+      const auto file = std::make_shared<RegularFile>(entry.target);
+      if (entry.is_systems) file->cache.preload();
+      inode = file;
+      break;
+    }
     case Sandbox::Entry::Kind::Link:
       inode = std::make_shared<SymbolicLink>(entry.target.lexically_relative(directory->origin));
       break;
@@ -110,6 +139,9 @@ std::shared_ptr<Inode> FileSystem::child(const std::shared_ptr<Directory>& direc
 
 ResolvedPath FileSystem::resolve(std::shared_ptr<Directory> start, const std::string& path, LastLink last) {
   unsigned links = 0;
+  // A build puts the host's name for the working directory into its programs, as for their libraries.
+  if (const std::optional<std::string> inner = sandbox_.from_working_directory(path))
+    return walk(first_directory_, *inner, last, links);
   return walk(std::move(start), path, last, links);
 }
 
@@ -129,7 +161,10 @@ ResolvedPath FileSystem::walk(std::shared_ptr<Directory> start, const std::strin
     const auto link = std::dynamic_pointer_cast<SymbolicLink>(place.inode);
     if (link && (end != std::string::npos || last == LastLink::Follow)) {
       require(++links <= kMostLinks, ELOOP);
-      place = walk(place.directory, link->target, LastLink::Follow, links);
+      if (link->destination && link->destination != peek(link->target))
+        place.inode = link->destination;
+      else
+        place = walk(place.directory, link->target, LastLink::Follow, links);
     }
     begin = path.find_first_not_of('/', end);
   }
@@ -150,12 +185,13 @@ std::shared_ptr<Inode> FileSystem::existing(const ResolvedPath& place) {
 }
 
 std::vector<DirectoryEntry> FileSystem::list(const std::shared_ptr<Directory>& directory) {
-  require(directory->linked, ENOENT);
+  require(directory->links != 0, ENOENT);
   std::vector<std::string> names;
   if (!directory->origin.empty()) {
     names = sandbox_.names_in(directory->origin);
     log_.listed(directory->origin);
   }
+  if (directory->list_transient) names = directory->list_transient();
   // A host directory above the working directory already holds it, under the user's name for it.
   const bool on_the_way = path_within(kWorkingDirectory, directory->path()) && directory != root_ &&
                           directory != first_directory_;
@@ -172,19 +208,22 @@ std::vector<DirectoryEntry> FileSystem::list(const std::shared_ptr<Directory>& d
 }
 
 void FileSystem::log_lookup(const ResolvedPath& place) {
+  const RegularFile* file = host_file(place);
   const bool is_guests_own =
-      place.inode && place.inode->type == FileType::Regular && host_file(place) == nullptr;
+      place.inode && place.inode->type == FileType::Regular && (!file || !file->is_input);
   if (!is_guests_own && !is_dots(place.name) && !place.directory->origin.empty())
     log_.looked_up(origin_of(place));
 }
 
 void FileSystem::log_reading(const ResolvedPath& place) {
-  if (const RegularFile* file = host_file(place)) log_.read(origin_of(place), file->host_path());
+  if (const RegularFile* file = host_file(place); file && file->is_input && !place.directory->origin.empty())
+    log_.read(origin_of(place), file->host_path());
 }
 
 void FileSystem::copy_up(const ResolvedPath& place, bool keep_contents) {
   RegularFile* file = host_file(place);
   if (!file) return;
+  require(!in_kernel_tree(place.path()), EACCES);
   if (keep_contents) log_reading(place);
   overlay_.adopt(*file, place.path(), keep_contents);
 }
@@ -232,8 +271,24 @@ void FileSystem::make_directory(const ResolvedPath& place, std::uint32_t mode) {
 void FileSystem::make_link(const ResolvedPath& place, const std::string& target) {
   require(!place.inode, EEXIST);
   require(!target.empty(), ENOENT);
+  make_node(place, std::make_shared<SymbolicLink>(target));
+}
+
+void FileSystem::make_node(const ResolvedPath& place, const std::shared_ptr<Inode>& inode) {
+  require(!place.inode, EEXIST);
   check_changeable(place);
-  attach(place, std::make_shared<SymbolicLink>(target));
+  attach(place, inode);
+}
+
+void FileSystem::make_hard_link(const ResolvedPath& from, const ResolvedPath& to) {
+  require(existing(from)->type != FileType::Directory, EPERM);
+  require(!to.inode, EEXIST);
+  require(!in_kernel_tree(from.path()), EXDEV);
+  check_changeable(to);
+  copy_up(from, true);
+  if (auto* file = dynamic_cast<RegularFile*>(from.inode.get())) overlay_.link(*file, to.path());
+  ++from.inode->links;
+  attach(to, from.inode);
 }
 
 void FileSystem::check_removable(const ResolvedPath& place) {
@@ -248,7 +303,9 @@ void FileSystem::remove(const ResolvedPath& place, bool directory) {
   check_removable(place);
   require(!inner || list(inner).size() == 2, ENOTEMPTY);
   overlay_.remove(place.path());
-  place.inode->linked = false;
+  if (auto* file = dynamic_cast<RegularFile*>(place.inode.get()))
+    file->remove_place(overlay_.place_of(place.path()));
+  --place.inode->links;
   // Only a name that the sandbox has needs a mark, so temporary files leave nothing behind.
   const fs::path& origin = place.directory->origin;
   if (!origin.empty() && sandbox_.find(origin / place.name).kind != Sandbox::Entry::Kind::Absent) {
@@ -267,18 +324,21 @@ void FileSystem::rename(const ResolvedPath& from, const ResolvedPath& to) {
   require(!directory || !path_within(to.path(), from.path()), EINVAL);
   copy_up(from, true);
   if (to.inode) remove(to, directory);
-  overlay_.rename(from.path(), to.path());
+  const fs::path old_path = from.path();
+  overlay_.rename(old_path, to.path());
   from.directory->children[from.name] = nullptr;
   attach(to, from.inode);
-  follow_move(*from.inode, to.path());
+  follow_move(*from.inode, old_path, to.path());
 }
 
-void FileSystem::follow_move(Inode& inode, const fs::path& guest) {
-  if (auto* file = dynamic_cast<RegularFile*>(&inode); file && file->in_overlay())
-    file->moved_in_overlay(overlay_.place_of(guest));
+void FileSystem::follow_move(Inode& inode, const fs::path& from, const fs::path& to) {
+  if (auto* file = dynamic_cast<RegularFile*>(&inode); file && file->in_overlay()) {
+    file->add_place(overlay_.place_of(to));
+    file->remove_place(overlay_.place_of(from));
+  }
   if (const auto* directory = dynamic_cast<Directory*>(&inode)) {
     for (const auto& [name, inner] : directory->children)
-      if (inner) follow_move(*inner, guest / name);
+      if (inner) follow_move(*inner, from / name, to / name);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -14,13 +15,14 @@
 
 namespace pmusim {
 
-struct Kernel;
+struct Thread;
 
 struct SymbolicLink final : Inode {
   explicit SymbolicLink(std::string path) : Inode(FileType::Link, 0777), target(std::move(path)) {}
   Bytes size() override { return Bytes{target.size()}; }
 
   std::string target;
+  std::shared_ptr<Inode> destination;  // of one in /proc, which leads there whatever has become of the name
 };
 
 struct Directory final : Inode {
@@ -34,6 +36,11 @@ struct Directory final : Inode {
   std::string name;
   std::filesystem::path origin;  // its path in the sandbox, which has the children not yet met; or empty
   std::map<std::string, std::shared_ptr<Inode>> children;  // null for one that was removed
+
+  // Further children, which come and go as those of /proc do. Each is made afresh when it is looked up.
+  std::function<std::vector<std::string>()> list_transient;
+  std::function<std::shared_ptr<Inode>(const std::string&)> find_transient;
+  std::shared_ptr<Directory> transient_parent;  // which nothing else keeps
 };
 
 // Where a path leads: a name in a directory, which may be vacant.
@@ -62,42 +69,43 @@ class FileSystem {
   std::shared_ptr<OpenFile> open(ResolvedPath place, std::uint32_t flags, std::uint32_t mode);
   void make_directory(const ResolvedPath& place, std::uint32_t mode);
   void make_link(const ResolvedPath& place, const std::string& target);
+  void make_hard_link(const ResolvedPath& from, const ResolvedPath& to);
+  // Gives a new name to a file that has no bytes on the host.
+  void make_node(const ResolvedPath& place, const std::shared_ptr<Inode>& inode);
   void remove(const ResolvedPath& place, bool directory);
   void rename(const ResolvedPath& from, const ResolvedPath& to);
 
   // Gives a file of the kernel's own a name, and makes the directories on the way.
   void install(const std::filesystem::path& path, const std::shared_ptr<Inode>& inode);
+  // The same, unless the user has shown the guest a file of that name.
+  void install_default(const std::filesystem::path& path, const std::shared_ptr<Inode>& inode);
+  std::shared_ptr<Directory> install_directory(const std::filesystem::path& path);
+  // Null unless the guest has met the file already. It leaves no trace.
+  [[nodiscard]] std::shared_ptr<Inode> peek(const std::filesystem::path& path) const;
   void assign_number(Inode& inode);
 
   [[nodiscard]] HostInputs inputs() const { return log_.inputs(); }
 
   [[nodiscard]] const std::shared_ptr<Directory>& first_directory() const { return first_directory_; }
-  // Makes it /proc/self, for the process that calls next.
-  void show_as_self(const std::shared_ptr<Directory>& own) {
-    if (std::exchange(self_, own.get()) != own.get()) install("/proc/self", own);
-  }
-
-  std::vector<Kernel*> users;  // the processes that share it
+  const Thread* caller = nullptr;  // whom /proc/self is about
 
  private:
   ResolvedPath walk(std::shared_ptr<Directory> start, const std::string& path, LastLink last,
                     unsigned& links);
   std::shared_ptr<Inode> child(const std::shared_ptr<Directory>& directory, const std::string& name);
-  std::shared_ptr<Directory> install_directory(const std::filesystem::path& path);
   [[noreturn]] void fail_as_absent(const ResolvedPath& place, const std::string& wanted);
   void attach(const ResolvedPath& place, const std::shared_ptr<Inode>& inode);
   void check_removable(const ResolvedPath& place);
   void copy_up(const ResolvedPath& place, bool keep_contents);
   void log_lookup(const ResolvedPath& place);
   void log_reading(const ResolvedPath& place);
-  void follow_move(Inode& inode, const std::filesystem::path& guest);
+  void follow_move(Inode& inode, const std::filesystem::path& from, const std::filesystem::path& to);
 
   Sandbox sandbox_;
   InputLog log_;
   Overlay overlay_;
   std::shared_ptr<Directory> root_;
   std::shared_ptr<Directory> first_directory_;
-  const Directory* self_ = nullptr;
   std::uint64_t inodes_ = 0;
 };
 

@@ -41,46 +41,38 @@ constexpr std::uint32_t kAnyBit = ~std::uint32_t{0};
 struct Futex {
   VirtAddr word{};
   FutexKey key;
-  bool in_file = false;  // which other ranks may have mapped
 };
 
 Futex futex_at(const Call& call, VirtAddr word, bool is_private) {
   require(offset_in(word, 4_B) == 0_B, EINVAL);
-  const Mapping* mapping = is_private ? nullptr : call.kernel.memory.mappings().at(word);
-  require(is_private ? word < kUserSpaceEnd : call.kernel.memory.locate(word, Access::Read).host != nullptr,
+  const Mapping* mapping = is_private ? nullptr : call.memory().mappings().at(word);
+  require(is_private ? word < kUserSpaceEnd : call.memory().locate(word, Access::Read).host != nullptr,
           EFAULT);
-  if (!mapping || !mapping->shared) return {word, {&call.kernel.memory, word - kNull, is_private}};
+  if (!mapping || !mapping->shared) return {word, {&call.memory(), word - kNull, is_private}};
   const Bytes offset = mapping->offset + (word - mapping->begin);
   const MappedFile* file = file_of(*mapping);
-  return file ? Futex{word, {&file->contents(), offset}, true} : Futex{word, {mapping->source.get(), offset}};
+  return file ? Futex{word, {&file->contents(), offset}} : Futex{word, {mapping->source.get(), offset}};
 }
 
-struct Waiter {
-  Kernel& process;
-  Thread& thread;
-
-  void wake(const Call& call) const {
-    process.threads.wake(thread, &process == &call.kernel ? &call.thread : nullptr, call.now);
-  }
-};
-
-// Each process's waiters are in the order in which they began to wait.
-std::vector<Waiter> waiters_on(const Call& call, const Futex& futex, std::uint32_t bitset = kAnyBit) {
-  std::vector<Waiter> found;
-  for (Kernel* process : call.kernel.files.users) {
-    if (process->termination) continue;
-    for (Thread* thread : process->threads.waiting())
-      if (thread->wait && thread->wait->key == futex.key && has(thread->wait->bitset, bitset))
-        found.push_back({*process, *thread});
-  }
+// In the order in which they began to wait.
+std::vector<Thread*> waiters_on(const Call& call, const Futex& futex, std::uint32_t bitset = kAnyBit) {
+  std::vector<Thread*> found;
+  for (Thread* thread : call.kernel.threads.waiting())
+    if (thread->wait && thread->wait->key == futex.key && has(thread->wait->bitset, bitset))
+      found.push_back(thread);
   return found;
+}
+
+void wake_waiter(const Call& call, Thread& waiter) {
+  call.kernel.threads.wake(waiter, call.thread.state == ThreadState::Running ? &call.thread : nullptr,
+                           call.now);
 }
 
 // Like Linux, it wakes one even if asked for none.
 int wake_futex(const Call& call, const Futex& futex, int most, std::uint32_t bitset = kAnyBit) {
   int woken = 0;
-  for (const Waiter& waiter : waiters_on(call, futex, bitset)) {
-    waiter.wake(call);
+  for (Thread* waiter : waiters_on(call, futex, bitset)) {
+    wake_waiter(call, *waiter);
     if (++woken >= most) break;
   }
   return woken;
@@ -93,15 +85,15 @@ void wait_on(Call& call, const Futex& futex, std::uint32_t bitset, Time deadline
                                           .word = futex.word,
                                           .key = futex.key,
                                           .bitset = bitset,
-                                          .ranks_may_end = futex.in_file,
+
                                           .on_signal = on_signal});
 }
 
 int requeue(Call& call, const Futex& from, int to_wake, int to_move, const Futex& to) {
   require(to_wake >= 0 && to_move >= 0, EINVAL);
   int count = to_wake > 0 ? wake_futex(call, from, to_wake) : 0;
-  for (const Waiter& waiter : waiters_on(call, from)) {
-    std::optional<Wait>& wait = waiter.thread.wait;
+  for (Thread* waiter : waiters_on(call, from)) {
+    std::optional<Wait>& wait = waiter->wait;
     if (to_move-- <= 0 || !wait) break;
     wait->word = to.word;
     wait->key = to.key;
@@ -134,19 +126,17 @@ void lock_for_owner(Call& call, const Futex& futex, std::optional<Time> deadline
     call.store(futex.word, value | call.thread.number());
     return;
   }
-  require(std::ranges::any_of(call.kernel.files.users,
-                              [&](Kernel* process) { return process->threads.find(owner) != nullptr; }),
-          ESRCH);
+  call.thread_numbered(owner);
   if (!deadline) throw Errno{EAGAIN};
   call.store(futex.word, value | kHasWaiters);
   wait_on(call, futex, kAnyBit, *deadline, OnSignal::Repeat);
 }
 
 std::uint32_t hand_over(const Call& call, const Futex& futex) {
-  const std::vector<Waiter> waiters = waiters_on(call, futex);
+  const std::vector<Thread*> waiters = waiters_on(call, futex);
   if (waiters.empty()) return 0;
-  waiters.front().wake(call);
-  return kHasWaiters | waiters.front().thread.number();
+  wake_waiter(call, *waiters.front());
+  return kHasWaiters | waiters.front()->number();
 }
 
 constexpr std::uint32_t kPrivateFutex = 128;
@@ -227,8 +217,7 @@ void release_futexes(Call& call) {
   } catch (const Errno&) {  // NOLINT(bugprone-empty-catch): a broken list ends the walk, as on Linux
   }
   const VirtAddr word = call.thread.cleared_on_exit;
-  if (word != kNull && call.kernel.memory.write(word, std::array<std::byte, 4>{}) &&
-      offset_in(word, 4_B) == 0_B)
+  if (word != kNull && call.memory().write(word, std::array<std::byte, 4>{}) && offset_in(word, 4_B) == 0_B)
     wake_futex(call, futex_at(call, word, false), 1);
 }
 

@@ -23,11 +23,18 @@ GuestClock cpu_clock_numbered(Call& call, int id) {
   constexpr int kIsThread = 4;
   const int number = ~id >> 3;
   const int measure = id & 3;
-  const Thread* thread = number == 0 ? &call.thread : call.kernel.threads.find(number);
   const bool of_thread = (id & kIsThread) != 0;
-  require(measure != OfDescriptor && (thread != nullptr || (!of_thread && number == call.kernel.process_id)),
+  const Thread* thread = number == 0 ? &call.thread : call.process.find_thread(number);
+  const auto process = call.process.container.processes.find(number == 0 ? call.process.number() : number);
+  require(measure != OfDescriptor &&
+              (thread != nullptr || (!of_thread && process != call.process.container.processes.end())),
           EINVAL);
-  return {ClockKind::Cpu, measure != Exact, 0, of_thread ? thread : nullptr, measure == UserByTicks};
+  return {ClockKind::Cpu,
+          measure != Exact,
+          0,
+          of_thread ? thread : nullptr,
+          measure == UserByTicks,
+          thread ? nullptr : process->second.get()};
 }
 
 }  // namespace
@@ -55,6 +62,33 @@ Time load_timeout(Call& call, VirtAddr span) { return load_time(call, span, 0, c
 
 Time load_deadline(Call& call, VirtAddr moment, ClockKind clock) {
   return load_time(call, moment, start_of_clock(clock), Time{});
+}
+
+void store_usage(Call& call, VirtAddr result, const ResourceUsage& usage) {
+  // Linux too leaves the fields that have no name here 0.
+  struct Usage {
+    Timeval user{};
+    Timeval system{};
+    std::uint64_t peak_kibibytes = 0;
+    std::array<std::uint64_t, 3> unused_sizes{};
+    std::uint64_t minor_faults = 0;
+    std::uint64_t major_faults = 0;
+    std::uint64_t unused_swaps = 0;
+    std::uint64_t sectors_read = 0;
+    std::uint64_t sectors_written = 0;
+    std::array<std::uint64_t, 3> unused_counts{};
+    std::uint64_t waits = 0;
+    std::uint64_t preemptions = 0;
+  };
+  call.store(result, Usage{.user = timeval_of(usage.cpu - usage.in_kernel),
+                           .system = timeval_of(usage.in_kernel),
+                           .peak_kibibytes = usage.peak_resident / 1_KiB,
+                           .minor_faults = usage.minor_faults,
+                           .major_faults = usage.major_faults,
+                           .sectors_read = usage.read / 512_B,
+                           .sectors_written = usage.written / 512_B,
+                           .waits = usage.waits,
+                           .preemptions = usage.preemptions});
 }
 
 }  // namespace pmusim

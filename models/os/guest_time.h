@@ -13,12 +13,22 @@ constexpr std::int64_t start_of_clock(ClockKind clock) { return clock == ClockKi
 
 inline constexpr FlagRules kTimerRules{.modelled = 1, .unknown = kIgnoredByLinux};  // TIMER_ABSTIME
 
+inline constexpr Time kClockTick = 10_ms;  // the unit of times() and of /proc
+
+struct Timeval {
+  std::uint64_t seconds;
+  std::uint64_t microseconds;
+};
+
+inline Timeval timeval_of(Time time) { return {time / 1_s, time % 1_s / 1_us}; }
+
 struct GuestClock {
   ClockKind kind{};
   bool is_coarse = false;          // it moves a tick at a time
   int refuses_timers = 0;          // Linux's error for a sleep or a timer on it
   const Thread* thread = nullptr;  // whose CPU time it is; null for the process's
   bool only_user = false;
+  const Process* other_process = nullptr;  // whose CPU time it is, if not the caller's
 };
 
 // Throws Errno.
@@ -27,5 +37,8 @@ GuestClock clock_numbered(Call& call, int id);
 // Each gives a simulated time, or kNever for a null pointer or a time past the 50 days that a run can span.
 Time load_timeout(Call& call, VirtAddr span);
 Time load_deadline(Call& call, VirtAddr moment, ClockKind clock);
+
+// As struct rusage.
+void store_usage(Call& call, VirtAddr result, const ResourceUsage& usage);
 
 }  // namespace pmusim

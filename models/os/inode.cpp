@@ -9,7 +9,7 @@ namespace pmusim {
 // Nothing is a terminal. Linux has other requests only for what lies on a disk, and for devices.
 std::uint64_t Inode::control(Call& call, std::uint32_t request, std::uint64_t /*argument*/) {
   const bool is_for_terminals = (request >> 8 & 0xff) == 'T';
-  require(!is_for_terminals && type != FileType::Pipe && type != FileType::Anonymous, ENOTTY);
+  require(!is_for_terminals && !is_stream() && type != FileType::Anonymous, ENOTTY);
   call.not_modelled(fmt::format("request {:#x}", request), ENOTTY);
 }
 

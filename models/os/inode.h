@@ -21,7 +21,8 @@ enum class FileType : std::uint8_t {
   Device = 2,
   Directory = 4,
   Regular = 8,
-  Link = 10
+  Link = 10,
+  Socket = 12
 };
 
 struct Call;
@@ -36,6 +37,8 @@ class Inode {
 
   virtual void opened(bool /*reads*/, bool /*writes*/) {}
   virtual void closed(bool /*reads*/, bool /*writes*/) {}
+  // Whether each read or write moves one whole message.
+  [[nodiscard]] virtual bool keeps_boundaries() const { return type == FileType::Anonymous; }
   virtual Bytes size() { return 0_B; }
   // These return the count. Streams ignore the offset.
   virtual std::size_t read(Bytes /*offset*/, std::span<std::byte> /*bytes*/) { throw Errno{EINVAL}; }
@@ -57,6 +60,7 @@ class Inode {
     throw Errno{ENODEV};
   }
 
+  [[nodiscard]] bool is_stream() const { return type == FileType::Pipe || type == FileType::Socket; }
   [[nodiscard]] bool permits_reading() const { return has(mode, 0400); }
   [[nodiscard]] bool permits_writing() const { return has(mode, 0200); }
   [[nodiscard]] bool permits_searching() const { return has(mode, 0100); }
@@ -74,7 +78,7 @@ class Inode {
   std::uint64_t number = 0;  // in the order in which the guest met them
   std::uint64_t times_filled = 0;
   std::uint64_t times_drained = 0;
-  bool linked = true;
+  std::uint32_t links = 1;
   linux_abi::Timespec accessed{kEpoch, 0};
   linux_abi::Timespec modified{kEpoch, 0};
   linux_abi::Timespec changed{kEpoch, 0};

@@ -3,69 +3,13 @@
 #include <cstring>
 #include <optional>
 
+#include "models/os/buffers.h"
 #include "models/os/call_table.h"
 
 namespace pmusim {
 namespace {
 
-constexpr Bytes kLargestTransfer{0x7fff'f000};  // as on Linux
-constexpr Bytes kChunk = 64_KiB;                // the most that the host buffers
-
-struct Buffer {
-  VirtAddr address{};
-  Bytes size{};
-};
-
-enum class Direction : bool { FromFile, ToFile };
-
-// The guest's buffers, as one run of bytes.
-class Buffers {
- public:
-  Buffers(Call& call, std::span<const Buffer> parts) : call_(call), parts_(parts) {}
-
-  [[nodiscard]] Bytes size() const {
-    Bytes sum{};
-    for (const Buffer& part : parts_) sum += std::min(part.size, kLargestTransfer);
-    return std::min(sum, kLargestTransfer);
-  }
-
-  // How much lies before the first byte that is out of reach.
-  [[nodiscard]] Bytes reach(Bytes from, Bytes size, Access access) const {
-    Bytes reached{};
-    for (const Buffer& part : slice(from, size)) {
-      const Bytes more = call_.kernel.memory.mappings().reach(part.address, part.size, access);
-      reached += more;
-      if (more < part.size) break;
-    }
-    return reached;
-  }
-
-  void copy(Bytes from, std::span<std::byte> bytes, Direction direction) const {
-    for (const Buffer& part : slice(from, Bytes{bytes.size()})) {
-      if (direction == Direction::ToFile)
-        call_.copy_in(part.address, bytes.first(raw(part.size)));
-      else
-        call_.copy_out(part.address, bytes.first(raw(part.size)));
-      bytes = bytes.subspan(raw(part.size));
-    }
-  }
-
- private:
-  [[nodiscard]] std::vector<Buffer> slice(Bytes from, Bytes size) const {
-    std::vector<Buffer> found;
-    for (const Buffer& part : parts_) {
-      const Bytes passed = std::min(from, part.size);
-      const Bytes taken = std::min(size, part.size - passed);
-      if (taken != 0_B) found.push_back({part.address + passed, taken});
-      from -= passed;
-      size -= taken;
-    }
-    return found;
-  }
-
-  Call& call_;
-  std::span<const Buffer> parts_;
-};
+constexpr Bytes kChunk = 64_KiB;  // the most that the host buffers, but for a message
 
 // Reads or writes at an offset of the caller's, or else at the file's position, which it advances.
 class Transfer {
@@ -73,12 +17,12 @@ class Transfer {
   Transfer(Call& call, int descriptor, Direction direction, std::optional<Bytes> offset)
       : call_(call),
         descriptor_(descriptor),
-        file_(call.kernel.descriptors[descriptor]),
+        file_(call.process.descriptors[descriptor]),
         writing_(direction == Direction::ToFile),
         offset_(offset) {
     if (offset) {
       require(*offset <= kNever<Bytes>, EINVAL);
-      require(file_.inode->type != FileType::Pipe && file_.inode->type != FileType::Anonymous, ESPIPE);
+      require(!file_.inode->is_stream() && file_.inode->type != FileType::Anonymous, ESPIPE);
     }
     require(writing_ ? file_.writable() : file_.readable(), EBADF);
   }
@@ -104,9 +48,8 @@ class Transfer {
       moved_ = call_.resumed.value_or(Resumption{}).moved;
       exhaust(Buffers(call_, parts));
     } catch (const Errno& error) {
-      if (error.code == EPIPE)
-        send_signal(call_.kernel, call_.thread,
-                    {{.signal = Signal::BrokenPipe, .code = SignalInfo::kFromKill}}, call_.now);
+      if (error.code == EPIPE && !file_.inode->keeps_boundaries())
+        send_signal(call_.thread, {{.signal = Signal::BrokenPipe, .code = SignalInfo::kFromKill}}, call_.now);
       if (moved_ == 0_B) throw;
     }
     return moved_;
@@ -115,7 +58,7 @@ class Transfer {
  private:
   [[noreturn]] void wait(std::span<const std::byte> bytes) {
     require(!has(file_.flags, linux_abi::kNonBlocking), EAGAIN);
-    const std::shared_ptr<OpenFile> file = call_.kernel.descriptors.slot(descriptor_).file;
+    const std::shared_ptr<OpenFile> file = call_.process.descriptors.slot(descriptor_).file;
     Wait wait{.kind = WaitKind::Pipe, .awaited = writing_ ? "room in a full pipe" : "data in an empty pipe"};
     if (writing_)
       wait.is_over = [file, kept = std::vector(bytes.begin(), bytes.end())] {
@@ -134,20 +77,20 @@ class Transfer {
   }
 
   void use_storage(RegularFile& file, Bytes size) {
-    Kernel& kernel = call_.kernel;
+    Process& process = call_.process;
     ResourceUsage& usage = call_.thread.usage;
     Time done{};
     if (has(file_.flags, linux_abi::kDirect)) {
-      done = kernel.transfer_with_storage(size, call_.now);
+      done = process.drive.transfer(size, call_.now);
       (writing_ ? usage.written : usage.read) += size;
     } else if (writing_) {
       usage.written += file.cache.write(position(), size);
     } else {
-      done = kernel.read_from_storage(call_.thread, file, position(), size, file_.pattern, call_.now);
+      done = process.drive.read(call_.thread, file, position(), size, file_.pattern, call_.now);
     }
     if (writing_) file.note_modification(call_.now);
     if (writing_ && has(file_.flags, linux_abi::kSynchronous))
-      done = kernel.sync_to_storage(file, std::max(done, call_.now));
+      done = process.drive.sync(file, std::max(done, call_.now));
     call_.storage_done = std::max(call_.storage_done, done);
   }
 
@@ -156,16 +99,15 @@ class Transfer {
     for (const Bytes total = buffers.size(); moved_ < total;) {
       // Looking first keeps input from being consumed for a buffer that cannot take it.
       const Bytes size =
-          buffers.reach(moved_, std::min(kChunk, total - moved_), writing_ ? Access::Read : Access::Write);
+          buffers.reach(moved_, std::min(file_.inode->keeps_boundaries() ? 1_MiB : kChunk, total - moved_),
+                        writing_ ? Access::Read : Access::Write);
       require(size > 0_B, EFAULT);
       chunk.resize(raw(size));
       if (writing_) buffers.copy(moved_, chunk, Direction::ToFile);
       const Bytes count{step(chunk)};
       if (!writing_) buffers.copy(moved_, std::span(chunk).first(raw(count)), Direction::FromFile);
       moved_ += count;
-      // An anonymous file, such as an eventfd, moves one value for each call.
-      if (file_.inode->type == FileType::Anonymous ||
-          (!writing_ && (count < size || file_.inode->blocks_read())))
+      if (file_.inode->keeps_boundaries() || (!writing_ && (count < size || file_.inode->blocks_read())))
         return;
     }
   }
@@ -177,19 +119,6 @@ class Transfer {
   std::optional<Bytes> offset_;
   Bytes moved_{};
 };
-
-std::vector<Buffer> load_buffers(Call& call, VirtAddr address, std::uint64_t count) {
-  require(count <= 1024, EINVAL);
-  std::vector<Buffer> buffers(count);
-  call.copy_in(address, std::as_writable_bytes(std::span(buffers)));
-  for (const Buffer& buffer : buffers) require(buffer.size <= kNever<Bytes>, EINVAL);
-  return buffers;
-}
-
-std::vector<Buffer> one_buffer(VirtAddr address, Bytes size) {
-  require(size <= kUserSpaceEnd - kNull, EFAULT);
-  return {{address, size}};
-}
 
 template <Direction Way>
 Bytes sys_transfer(Call& call, int descriptor, VirtAddr address, Bytes size) {
@@ -217,8 +146,8 @@ Bytes sys_sendfile(Call& call, int to, int from, VirtAddr offset, Bytes size) {
   Transfer source(call, from, Direction::FromFile,
                   offset == kNull ? std::nullopt : std::optional(call.load<Bytes>(offset)));
   Transfer sink(call, to, Direction::ToFile, {});
-  const Inode& input = *call.kernel.descriptors[from].inode;
-  const OpenFile& output = call.kernel.descriptors[to];
+  const Inode& input = *call.process.descriptors[from].inode;
+  const OpenFile& output = call.process.descriptors[to];
   require(input.type == FileType::Regular && !has(output.flags, linux_abi::kAppend), EINVAL);
   size = std::min(size, kLargestTransfer);
   Bytes sent{};
@@ -240,8 +169,8 @@ Bytes sys_sendfile(Call& call, int to, int from, VirtAddr offset, Bytes size) {
 Bytes sys_lseek(Call& call, int descriptor, Bytes offset, Number32 whence) {
   constexpr std::uint32_t kSeekData = 3;
   constexpr std::uint32_t kSeekHole = 4;
-  OpenFile& file = call.kernel.descriptors[descriptor];
-  require(file.inode->type != FileType::Pipe, ESPIPE);
+  OpenFile& file = call.process.descriptors[descriptor];
+  require(!file.inode->is_stream(), ESPIPE);
   require(whence <= kSeekHole, EINVAL);
   if (file.inode->type == FileType::Device || file.inode->type == FileType::Anonymous) return 0_B;
   const Bytes size = file.inode->size();
@@ -260,10 +189,10 @@ Bytes sys_getdents64(Call& call, int descriptor, VirtAddr buffer, Number32 size)
   };
   constexpr std::size_t kNameOffset = 19;
 
-  OpenFile& file = call.kernel.descriptors[descriptor];
+  OpenFile& file = call.process.descriptors[descriptor];
   const auto directory = std::dynamic_pointer_cast<Directory>(file.inode);
   require(directory != nullptr, ENOTDIR);
-  if (file.position == 0_B || file.listing.empty()) file.listing = call.kernel.files.list(directory);
+  if (file.position == 0_B || file.listing.empty()) file.listing = call.process.files.list(directory);
   Bytes filled{};
   for (; raw(file.position) < file.listing.size(); file.position += 1_B) {
     const DirectoryEntry& entry = file.listing[raw(file.position)];
@@ -290,12 +219,12 @@ constexpr FlagRules kRandomRules{.inert = 1 | kFromRandom | kInsecure};
 Bytes sys_getrandom(Call& call, VirtAddr buffer, Bytes size, Flags<kRandomRules> flags) {
   require(!has(flags, kFromRandom) || !has(flags, kInsecure), EINVAL);
   const Bytes reached =
-      call.kernel.memory.mappings().reach(buffer, std::min(size, kLargestTransfer), Access::Write);
+      call.memory().mappings().reach(buffer, std::min(size, kLargestTransfer), Access::Write);
   require(reached > 0_B || size == 0_B, EFAULT);
   std::vector<std::byte> chunk;
   for (Bytes done{}; done < reached; done += kChunk) {
     chunk.resize(raw(std::min(kChunk, reached - done)));
-    call.kernel.fill_with_entropy(chunk);
+    call.process.container.fill_with_entropy(chunk);
     call.copy_out(buffer + done, chunk);
   }
   return reached;

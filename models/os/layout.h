@@ -10,6 +10,11 @@ namespace pmusim {
 inline constexpr VirtAddr kStackTop = kUserSpaceEnd - kPageSize;
 inline constexpr VirtAddr kMappingsTop = kUserSpaceEnd - 1024_GiB;
 inline constexpr VirtAddr kSignalReturn = kMappingsTop;  // the code to which handlers return
+inline constexpr ModuleAddr kSignalReturnCode = unrelocated(kSignalReturn);
+// Of a position-independent program: two thirds of the way up, as on Linux.
+inline constexpr VirtAddr kProgramBase{0x5555'5555'4000};
+// The most by which the seed moves each of those, unless the program is static and has fixed addresses.
+inline constexpr Bytes kLayoutSpread = 1_GiB;
 inline constexpr VirtAddr kLowestMapping{0x1000};
 inline constexpr Bytes kDefaultStackSize = 8_MiB;
 

@@ -1,4 +1,4 @@
-// Advisory locks on files, which hold between openings, threads and ranks.
+// Advisory locks on files, which hold between openings, threads and processes.
 #include "models/os/lock_calls.h"
 
 #include <algorithm>
@@ -25,13 +25,12 @@ struct LockedRange {
 };
 
 void acquire(Call& call, int descriptor, const FileLock& lock, bool waits) {
-  const std::shared_ptr<OpenFile> file = call.kernel.descriptors.slot(descriptor).file;
-  if (const FileLock* obstacle = file->inode->locks.obstacle_to(lock)) {
+  const std::shared_ptr<OpenFile> file = call.process.descriptors.slot(descriptor).file;
+  if (file->inode->locks.obstacle_to(lock)) {
     require(waits, EAGAIN);
     throw WouldBlock{{.kind = WaitKind::Futex,
                       .is_over = [file, lock] { return file->inode->locks.obstacle_to(lock) == nullptr; },
-                      .awaited = "a lock on a file",
-                      .ranks_may_end = obstacle->process != lock.process}};
+                      .awaited = "a lock on a file"}};
   }
   file->inode->locks.take(lock);
 }
@@ -65,8 +64,8 @@ constexpr FlagRules kFlockRules{.modelled = kLockShared | kLockExclusive | kLock
 void sys_flock(Call& call, int descriptor, Flags<kFlockRules> flags) {
   const std::uint32_t operation = flags & ~kLockWithoutWait;
   require(operation == kLockShared || operation == kLockExclusive || operation == kUnlock, EINVAL);
-  const OpenFile& file = call.kernel.descriptors[descriptor];
-  const FileLock lock{true, call.kernel.process_id, &file, operation == kLockExclusive};
+  const OpenFile& file = call.process.descriptors[descriptor];
+  const FileLock lock{true, 0, &file, operation == kLockExclusive};
   file.inode->locks.release(lock);
   if (operation != kUnlock) acquire(call, descriptor, lock, !has(flags, kLockWithoutWait));
 }
@@ -74,10 +73,10 @@ void sys_flock(Call& call, int descriptor, Flags<kFlockRules> flags) {
 }  // namespace
 
 void lock_range(Call& call, int descriptor, LockRequest request, LockOwner owner, VirtAddr address) {
-  const OpenFile& file = call.kernel.descriptors[descriptor];
+  const OpenFile& file = call.process.descriptors[descriptor];
   auto range = call.load<LockedRange>(address);
-  FileLock lock{false, call.kernel.process_id, owner == LockOwner::Opening ? &file : nullptr,
-                range.type == LockedRange::Exclusive};
+  FileLock lock{false, owner == LockOwner::Process ? call.process.number() : 0,
+                owner == LockOwner::Opening ? &file : nullptr, range.type == LockedRange::Exclusive};
   set_bounds(lock, range, file);
   require(range.type <= (request == LockRequest::Query ? LockedRange::Exclusive : LockedRange::Unlocked),
           EINVAL);

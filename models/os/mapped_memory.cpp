@@ -2,48 +2,31 @@
 
 #include <algorithm>
 
-#include "support/error.h"
-
 namespace pmusim {
 
-std::shared_ptr<PageBytes> SharedMemory::page(Bytes offset) {
-  if (offset >= size_) return nullptr;
-  if (const auto found = pages_.find(offset); found != pages_.end()) return found->second;
-  if (frames_->held_as_shared >= host_limit_)
-    throw Error("the program's shared memory takes {} MiB on this computer, which is pmusim's limit",
-                host_limit_ / 1_MiB);
-  frames_->held_as_shared += kPageSize;
-  return pages_[offset] = std::make_shared<PageBytes>();
-}
-
-void SharedMemory::zero(Bytes offset, Bytes size) {
-  for (auto page = pages_.lower_bound(offset); page != pages_.end() && page->first < offset + size;) {
-    if (page->second.use_count() > 1) {  // another mapping has it
-      (page++)->second->fill(std::byte{});
-    } else {
-      page = pages_.erase(page);
-      frames_->held_as_shared -= kPageSize;
-    }
-  }
-}
-
-std::shared_ptr<PageBytes> MappedFile::page(Bytes offset) {
-  auto page = shared_ ? contents().shared_page(offset) : contents().private_page(offset);
-  const ReadPattern advised = kernel_.memory.mappings().at(kernel_.memory.fault_address())->advice.pattern;
-  if (page)
-    kernel_.pages_faulted_from_files.push_back(
-        {std::static_pointer_cast<RegularFile>(file_->inode), offset, advised});
-  return page;
-}
-
-MappingOrigin origin_of(const Kernel& kernel, const Mapping& mapping) {
+MappingOrigin origin_of(const UserSpace& space, const Mapping& mapping) {
   if (const MappedFile* file = file_of(mapping))
-    return {file->path(), mapping.offset, file->contents().number};
-  const auto segment = std::ranges::find_if(kernel.segments, [&](const Segment& each) {
-    return mapping.begin < each.address + each.size && mapping.end > each.address;
-  });
-  if (!mapping.source || segment == kernel.segments.end()) return {};
-  return {kExecutablePath, segment->file_offset + (mapping.begin - segment->address), 1};
+    return {file->path() + (file->contents().links == 0 ? " (deleted)" : ""), mapping.offset,
+            file->contents().number};
+  const UserSpace::Layout& layout = space.layout;
+  if (mapping.source) return {};
+  if (mapping.begin < layout.heap_end && mapping.end > layout.heap_begin) return {"[heap]"};
+  return {mapping.begin <= layout.first_stack_pointer && layout.first_stack_pointer < mapping.end ? "[stack]"
+                                                                                                  : ""};
+}
+
+bool is_vacant(const Process& process, VirtAddr begin, Bytes size) {
+  return begin >= kLowestMapping && in_user_space(begin, size) &&
+         process.memory().mappings().within(begin, size).empty();
+}
+
+// A range of whole 2 MiB pages is aligned for them.
+VirtAddr find_room(const Process& process, Bytes size) {
+  const Bytes alignment = size % kHugePageSize == 0_B ? kHugePageSize : kPageSize;
+  const auto begin = process.memory().mappings().highest_gap(size + alignment - kPageSize, kLowestMapping,
+                                                             process.space->layout.mappings_top);
+  if (!begin) throw Errno{ENOMEM};
+  return round_up(*begin, alignment);
 }
 
 bool in_user_space(VirtAddr begin, Bytes size) {
@@ -56,20 +39,40 @@ Bytes whole_pages(VirtAddr begin, Bytes size, int if_too_large) {
   return round_up(size, kPageSize);
 }
 
-void require_mapped(const Kernel& kernel, VirtAddr begin, Bytes size) {
-  require(kernel.memory.mappings().reach(begin, size) == size, ENOMEM);
+void require_mapped(const Process& process, VirtAddr begin, Bytes size) {
+  require(process.memory().mappings().reach(begin, size) == size, ENOMEM);
 }
 
-void remap(Kernel& kernel, VirtAddr begin, Bytes size, const std::function<void()>& change) {
-  const auto any = [&](auto predicate) {
-    return std::ranges::any_of(kernel.memory.mappings().within(begin, size), predicate);
-  };
+void remap(Process& process, VirtAddr begin, Bytes size, const std::function<void()>& change) {
+  const Mappings& mappings = process.memory().mappings();
   const auto is_code = [](const Mapping& mapping) { return mapping.permissions.execute; };
-  const bool held_code = any(is_code);
-  const bool held_file = any([](const Mapping& mapping) { return file_of(mapping) != nullptr; });
+  const std::vector<Mapping> before = mappings.within(begin, size);
   change();
-  if (held_code || any(is_code)) kernel.code.synchronise();
-  if (held_file) kernel.write_back_mappings();
+  if (std::ranges::any_of(before, is_code) || std::ranges::any_of(mappings.within(begin, size), is_code))
+    process.space->code.remap(begin, size);
+  write_back(before);
+}
+
+void announce_mappings(const Thread& thread, VirtAddr begin, Bytes size, Time now) {
+  Container& container = thread.process->container;
+  for (const Mapping& mapping : thread.space->memory.mappings().within(begin, size)) {
+    if (mapping.permissions.execute)
+      if (const std::optional<ModuleLoad> load = thread.space->modules.note_code(mapping))
+        container.announce(&TaskWatcher::loaded, thread, *load, now);
+    container.announce(&TaskWatcher::mapped, thread, mapping, now);
+  }
+}
+
+void add_mapping(const Thread& thread, const Mapping& mapping, Time now) {
+  const Bytes size = mapping.end - mapping.begin;
+  remap(*thread.process, mapping.begin, size, [&] { thread.space->memory.map(mapping); });
+  thread.space->has_shared_memory |= mapping.shared && mapping.source->may_be_written();
+  announce_mappings(thread, mapping.begin, size, now);
+}
+
+void unmap_range(Process& process, VirtAddr begin, Bytes size) {
+  remap(process, begin, size, [&] { process.memory().unmap(begin, size); });
+  process.space->modules.note_unmapping(begin, size);
 }
 
 bool populate(AddressSpace& memory, VirtAddr begin, Bytes size) {

@@ -2,72 +2,44 @@
 #include <algorithm>
 
 #include "models/os/call_table.h"
-#include "models/os/counter_driver.h"
 #include "models/os/mapped_memory.h"
 #include "models/os/special_files.h"
 
 namespace pmusim {
 namespace {
 
-constexpr std::size_t kMostMappings = 65530;  // vm.max_map_count
-
 // RISC-V has no page that is writable and not readable.
 Permissions permissions_of(std::uint32_t protection) {
   return {has(protection, 1 | 2), has(protection, 2), has(protection, 4)};
 }
 
-bool is_vacant(const Kernel& kernel, VirtAddr begin, Bytes size) {
-  return begin >= kLowestMapping && in_user_space(begin, size) &&
-         kernel.memory.mappings().within(begin, size).empty();
-}
-
-// A range of whole 2 MiB pages is aligned for them.
-VirtAddr find_room(const Kernel& kernel, Bytes size) {
-  const Bytes alignment = size % kHugePageSize == 0_B ? kHugePageSize : kPageSize;
-  const auto begin =
-      kernel.memory.mappings().highest_gap(size + alignment - kPageSize, kLowestMapping, kMappingsTop);
-  if (!begin) throw Errno{ENOMEM};
-  return round_up(*begin, alignment);
-}
-
-void unmap_range(Kernel& kernel, VirtAddr begin, Bytes size) {
-  remap(kernel, begin, size, [&] { kernel.memory.unmap(begin, size); });
-}
-
-void announce_mappings(Call& call, VirtAddr begin, Bytes size) {
-  if (!call.kernel.uses_counters) return;
-  for (const Mapping& mapping : call.kernel.memory.mappings().within(begin, size))
-    call.kernel.counters->mapped(call.thread, mapping);
-}
-
-void add_mapping(Call& call, const Mapping& mapping, bool populates = false) {
-  Kernel& kernel = call.kernel;
+void map_for(Call& call, const Mapping& mapping, bool populates = false) {
+  Process& process = call.process;
   const Bytes size = mapping.end - mapping.begin;
-  remap(kernel, mapping.begin, size, [&] { kernel.memory.map(mapping); });
-  announce_mappings(call, mapping.begin, size);
+  add_mapping(call.thread, mapping, call.now);
   if (!mapping.permissions.read || (!populates && mapping.advice.lock != PageLock::Populated)) return;
-  if (size <= kernel.free_memory() / 2)
-    populate(kernel.memory, mapping.begin, size);
+  if (size <= process.kernel.free_memory() / 2)
+    populate(process.memory(), mapping.begin, size);
   else
     call.warn_ignored("the populating of more than half of the free memory");
 }
 
 VirtAddr sys_brk(Call& call, VirtAddr end) {
-  Kernel& kernel = call.kernel;
-  if (end < kernel.heap_begin || end > kMappingsTop) return kernel.heap_end;
-  const VirtAddr old_top = round_up(kernel.heap_end, kPageSize);
+  Process& process = call.process;
+  if (end < process.space->layout.heap_begin || end > kMappingsTop) return process.space->layout.heap_end;
+  const VirtAddr old_top = round_up(process.space->layout.heap_end, kPageSize);
   const VirtAddr top = round_up(end, kPageSize);
   if (top > old_top) {
-    if (!may_commit(kernel, top - old_top) || !is_vacant(kernel, old_top, top - old_top))
-      return kernel.heap_end;
-    add_mapping(call, {.begin = old_top,
-                       .end = top,
-                       .permissions = {true, true, false},
-                       .advice = {.lock = kernel.lock_of_new_mappings}});
+    if (!may_commit(process, top - old_top) || !is_vacant(process, old_top, top - old_top))
+      return process.space->layout.heap_end;
+    map_for(call, {.begin = old_top,
+                   .end = top,
+                   .permissions = {true, true, false},
+                   .advice = {.lock = process.space->lock_of_new_mappings}});
   } else {
-    unmap_range(kernel, top, old_top - top);
+    unmap_range(process, top, old_top - top);
   }
-  return kernel.heap_end = end;
+  return process.space->layout.heap_end = end;
 }
 
 constexpr std::uint32_t kMapShared = 0x1;
@@ -95,29 +67,27 @@ constexpr FlagRules kMapRules{
 constexpr FlagRules kMapProtectionRules{.modelled = 7, .unknown = kIgnoredByLinux};
 
 // Null for zeros.
-std::shared_ptr<PageSource> file_source(Kernel& kernel, int descriptor, Bytes offset, Bytes size, bool shared,
-                                        bool written) {
-  require(kernel.descriptors[descriptor].readable(), EACCES);
-  const std::shared_ptr<OpenFile> file = kernel.descriptors.slot(descriptor).file;
+std::shared_ptr<PageSource> file_source(Process& process, int descriptor, Bytes offset, Bytes size,
+                                        bool shared, bool written) {
+  require(process.descriptors[descriptor].readable(), EACCES);
+  const std::shared_ptr<OpenFile> file = process.descriptors.slot(descriptor).file;
   require(!shared || !written || file->writable(), EACCES);
   if (dynamic_cast<ZeroDevice*>(file->inode.get())) return nullptr;
   if (!dynamic_cast<RegularFile*>(file->inode.get()))
     return file->inode->pages(offset, size, shared, written);
-  if (shared && std::ranges::count(kernel.shared_mapped_files, file) == 0)
-    kernel.shared_mapped_files.push_back(file);
-  return std::make_shared<MappedFile>(kernel, file, shared);
+  return std::make_shared<MappedFile>(file, shared);
 }
 
-VirtAddr place_mapping(const Kernel& kernel, VirtAddr wanted, Bytes size, std::uint32_t flags) {
+VirtAddr place_mapping(const Process& process, VirtAddr wanted, Bytes size, std::uint32_t flags) {
   if (!has(flags, kMapFixed | kMapFixedNoReplace)) {
     wanted = round_up(wanted, has(flags, kMapHugePages) ? kHugePageSize : kPageSize);
-    return is_vacant(kernel, wanted, size) && wanted + size <= kMappingsTop ? wanted
-                                                                            : find_room(kernel, size);
+    return is_vacant(process, wanted, size) && wanted + size <= kMappingsTop ? wanted
+                                                                             : find_room(process, size);
   }
   whole_pages(wanted, size, ENOMEM);
   require(!has(flags, kMapHugePages) || offset_in(wanted, kHugePageSize) == 0_B, EINVAL);
   require(wanted >= kLowestMapping, EPERM);
-  require(!has(flags, kMapFixedNoReplace) || is_vacant(kernel, wanted, size), EEXIST);
+  require(!has(flags, kMapFixedNoReplace) || is_vacant(process, wanted, size), EEXIST);
   return wanted;
 }
 
@@ -135,37 +105,38 @@ void check_map_flags(Call& call, std::uint32_t flags) {
 
 VirtAddr sys_mmap(Call& call, VirtAddr wanted, Bytes size, Flags<kMapProtectionRules> protection,
                   Flags<kMapRules> flags, int descriptor, Bytes offset) {
-  Kernel& kernel = call.kernel;
+  Process& process = call.process;
   require(offset % kPageSize == 0_B, EINVAL);
-  require(has(flags, kMapAnonymous) || kernel.descriptors.is_usable(descriptor), EBADF);
+  require(has(flags, kMapAnonymous) || process.descriptors.is_usable(descriptor), EBADF);
   require(size > 0_B, EINVAL);
   check_map_flags(call, flags);
   const bool huge = has(flags, kMapHugePages);
   size = round_up(whole_pages(kNull, size, ENOMEM), huge ? kHugePageSize : kPageSize);
   require(offset < kNever<Bytes> - size, EOVERFLOW);
-  require(kernel.memory.mappings().count() < kMostMappings, ENOMEM);
+  require(process.memory().mappings().count() < kMostMappings, ENOMEM);
 
   Mapping mapping{.permissions = permissions_of(protection), .shared = has(flags, kMapShared)};
   if (!has(flags, kMapAnonymous))
-    mapping.source = file_source(kernel, descriptor, offset, size, mapping.shared, mapping.permissions.write);
+    mapping.source =
+        file_source(process, descriptor, offset, size, mapping.shared, mapping.permissions.write);
   const bool commits =
       mapping.permissions.write && !has(flags, kMapNoReserve) && !(mapping.shared && mapping.source);
-  require(!commits || may_commit(kernel, size), ENOMEM);
+  require(!commits || may_commit(process, size), ENOMEM);
   if (mapping.source)
     mapping.offset = offset;
   else if (mapping.shared)
-    mapping.source = std::make_shared<SharedMemory>(kernel, size, huge);
+    mapping.source = std::make_shared<SharedMemory>(size, huge);
   if (huge) mapping.advice.huge = true;
-  mapping.advice.lock = has(flags, kMapLocked) ? PageLock::Populated : kernel.lock_of_new_mappings;
-  mapping.begin = place_mapping(kernel, wanted, size, flags);
+  mapping.advice.lock = has(flags, kMapLocked) ? PageLock::Populated : process.space->lock_of_new_mappings;
+  mapping.begin = place_mapping(process, wanted, size, flags);
   mapping.end = mapping.begin + size;
-  add_mapping(call, mapping, has(flags, kMapPopulate) && !has(flags, kMapNonBlocking));
+  map_for(call, mapping, has(flags, kMapPopulate) && !has(flags, kMapNonBlocking));
   return mapping.begin;
 }
 
 void sys_munmap(Call& call, VirtAddr begin, Bytes size) {
   require(size > 0_B, EINVAL);
-  unmap_range(call.kernel, begin, whole_pages(begin, size, EINVAL));
+  unmap_range(call.process, begin, whole_pages(begin, size, EINVAL));
 }
 
 constexpr std::uint32_t kToStackBottom = 0x0100'0000;                              // PROT_GROWSDOWN
@@ -173,20 +144,21 @@ constexpr FlagRules kProtectionRules{.modelled = 7 | kToStackBottom, .inert = 8}
 
 // What lies before a hole is changed, though the call fails.
 void sys_mprotect(Call& call, VirtAddr begin, Bytes size, Flags<kProtectionRules> protection) {
-  Kernel& kernel = call.kernel;
+  Process& process = call.process;
   size = whole_pages(begin, size, ENOMEM);
   if (has(protection, kToStackBottom) && size != 0_B) {
-    require(begin >= kernel.stack_bottom, EINVAL);
-    size += begin - kernel.stack_bottom;
-    begin = kernel.stack_bottom;
+    require(begin >= process.space->layout.stack_bottom, EINVAL);
+    size += begin - process.space->layout.stack_bottom;
+    begin = process.space->layout.stack_bottom;
   }
-  require(kernel.memory.mappings().count() < kMostMappings, ENOMEM);
+  require(process.memory().mappings().count() < kMostMappings, ENOMEM);
   const Permissions permissions = permissions_of(protection);
-  const Bytes reached = kernel.memory.mappings().reach(begin, size);
-  for (const Mapping& part : kernel.memory.mappings().within(begin, reached))
+  const Bytes reached = process.memory().mappings().reach(begin, size);
+  for (const Mapping& part : process.memory().mappings().within(begin, reached))
     require(!permissions.write || !part.source || part.source->may_be_written(), EACCES);
-  remap(kernel, begin, reached, [&] { std::ignore = kernel.memory.protect(begin, reached, permissions); });
-  announce_mappings(call, begin, reached);
+  remap(process, begin, reached,
+        [&] { std::ignore = process.memory().protect(begin, reached, permissions); });
+  announce_mappings(call.thread, begin, reached, call.now);
   require(reached == size, ENOMEM);
 }
 
@@ -195,25 +167,25 @@ constexpr std::uint32_t kToFixed = 2;
 constexpr std::uint32_t kKeepsOldRange = 4;  // MREMAP_DONTUNMAP
 constexpr FlagRules kRemapRules{.modelled = kMayMove | kToFixed | kKeepsOldRange};
 
-VirtAddr place_remapping(const Kernel& kernel, VirtAddr from, Bytes old_size, Bytes size, std::uint32_t flags,
-                         VirtAddr to) {
+VirtAddr place_remapping(const Process& process, VirtAddr from, Bytes old_size, Bytes size,
+                         std::uint32_t flags, VirtAddr to) {
   if (has(flags, kToFixed)) {
     whole_pages(to, size, EINVAL);
     require(to >= kLowestMapping && (to + size <= from || from + old_size <= to), EINVAL);
     return to;
   }
   const bool fits = size <= old_size ||
-                    (is_vacant(kernel, from + old_size, size - old_size) && from + size <= kMappingsTop);
+                    (is_vacant(process, from + old_size, size - old_size) && from + size <= kMappingsTop);
   if (fits && !has(flags, kKeepsOldRange)) return from;
   require(has(flags, kMayMove), ENOMEM);
-  return find_room(kernel, size);
+  return find_room(process, size);
 }
 
 // An old size of 0 maps shared memory a second time.
 VirtAddr sys_mremap(Call& call, VirtAddr from, Bytes old_size, Bytes size, Flags<kRemapRules> flags,
                     VirtAddr to) {
-  Kernel& kernel = call.kernel;
-  const Mappings& mappings = kernel.memory.mappings();
+  Process& process = call.process;
+  const Mappings& mappings = process.memory().mappings();
   require(
       size > 0_B && (flags == 0 || has(flags, kMayMove)) && (!has(flags, kKeepsOldRange) || size == old_size),
       EINVAL);
@@ -225,18 +197,21 @@ VirtAddr sys_mremap(Call& call, VirtAddr from, Bytes old_size, Bytes size, Flags
       kept == 0_B ? std::vector{mappings.at(from)->clipped(from, from)} : mappings.within(from, kept);
   Mapping growth = parts.back();
   require(kept != 0_B || growth.shared, EINVAL);
-  require(!growth.permissions.write || growth.source || may_commit(kernel, size - kept), ENOMEM);
+  require(!growth.permissions.write || growth.source || may_commit(process, size - kept), ENOMEM);
 
-  to = place_remapping(kernel, from, old_size, size, flags, to);
-  if (to != from && kept != 0_B)
-    remap(kernel, to, size, [&] { require(kernel.memory.move(from, kept, to), ENOMEM); });
+  to = place_remapping(process, from, old_size, size, flags, to);
+  if (to != from && kept != 0_B) {
+    remap(process, to, size, [&] { require(process.memory().move(from, kept, to), ENOMEM); });
+    process.space->code.remap(from, kept);
+    announce_mappings(call.thread, to, kept, call.now);
+  }
   growth.offset += growth.end - growth.begin;
   growth.begin = to + kept;
   growth.end = to + size;
-  if (size > kept) add_mapping(call, growth);
-  unmap_range(kernel, from + kept, old_size - kept);
+  if (size > kept) map_for(call, growth);
+  unmap_range(process, from + kept, old_size - kept);
   if (has(flags, kKeepsOldRange))
-    for (const Mapping& part : parts) kernel.memory.map(part);
+    for (const Mapping& part : parts) process.memory().map(part);
   return to;
 }
 
@@ -246,7 +221,7 @@ constexpr FlagRules kFlushRules{.inert = 1};
 // Linux ignores the range too.
 void sys_riscv_flush_icache(Call& call, VirtAddr /*begin*/, VirtAddr /*end*/,
                             Flags<kFlushRules, std::uint64_t> /*flags*/) {
-  call.kernel.code.synchronise();
+  call.process.space->code.synchronise();
 }
 
 }  // namespace

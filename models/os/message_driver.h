@@ -13,7 +13,6 @@ class MessageDriver {
   static constexpr std::uint64_t kCallNumber = 251;
 
   virtual ~MessageDriver() = default;
-  // Each rank's kernel joins once, in the order of the ranks.
   virtual void join(Kernel& kernel) = 0;
   virtual void call(Call& call, VirtAddr request) = 0;
 };

@@ -67,16 +67,16 @@ void sys_mbind(Call& call, VirtAddr begin, Bytes size, Flags<kPolicyRules> mode,
   require(!has(flags, kMoveAll), EPERM);
   require(offset_in(begin, kPageSize) == 0_B && size <= kUserSpaceEnd - kNull, EINVAL);
   size = round_up(size, kPageSize);
-  require(call.kernel.memory.mappings().reach(begin, size) == size, EFAULT);
+  require(call.memory().mappings().reach(begin, size) == size, EFAULT);
   if (has(flags, kStrict) && has_several_nodes(call)) call.warn_ignored("MPOL_MF_STRICT");
   if (has(flags, kMoveOwn) && has_several_nodes(call)) call.warn_ignored("MPOL_MF_MOVE");
-  call.kernel.memory.advise(begin, size, [&](PageAdvice& advice) { advice.policy = policy; });
+  call.memory().advise(begin, size, [&](PageAdvice& advice) { advice.policy = policy; });
 }
 
 void sys_set_mempolicy(Call& call, Flags<kPolicyRules> mode, VirtAddr nodes, Number64 count) {
-  call.kernel.memory.set_default_policy(load_policy(call, mode, nodes, count));
-  if (has_several_nodes(call) && call.kernel.threads.live() > 1)
-    call.kernel.warn_once(
+  call.memory().set_default_policy(load_policy(call, mode, nodes, count));
+  if (has_several_nodes(call) && call.process.threads.size() > 1)
+    call.process.container.warn_once(
         "system call set_mempolicy sets the policy of all threads, where Linux sets only the caller's");
 }
 
@@ -87,7 +87,7 @@ constexpr FlagRules kPolicyQueryRules{.modelled = kAsksNode | kOfAddress | kAsks
 
 void sys_get_mempolicy(Call& call, VirtAddr mode, VirtAddr nodes, Number64 count, VirtAddr address,
                        Flags<kPolicyQueryRules, std::uint64_t> flags) {
-  const AddressSpace& memory = call.kernel.memory;
+  const AddressSpace& memory = call.memory();
   require(
       nodes == kNull || (count >= call.kernel.platform.topology.sockets && count <= 8 * raw(kPageSize) + 1),
       EINVAL);
@@ -112,12 +112,13 @@ void sys_get_mempolicy(Call& call, VirtAddr mode, VirtAddr nodes, Number64 count
 
 constexpr FlagRules kMoveRules{.modelled = kMoveAll, .inert = kMoveOwn};
 
-void sys_move_pages(Call& call, int process, Number64 count, VirtAddr pages, VirtAddr targets,
+void sys_move_pages(Call& call, int number, Number64 count, VirtAddr pages, VirtAddr targets,
                     VirtAddr results, Flags<kMoveRules> flags) {
   require(!has(flags, kMoveAll), EPERM);
-  call.require_own_process(process);
+  const Process& owner = call.process_numbered(number);
+  require(!owner.termination, ESRCH);
   if (targets != kNull) call.not_modelled("a list of target nodes", ENOSYS);
-  const AddressSpace& memory = call.kernel.memory;
+  const AddressSpace& memory = owner.memory();
   for (std::uint64_t index = 0; index < count; ++index) {
     const auto page = call.load<VirtAddr>(pages + 8_B * index);
     const std::optional<unsigned> node = memory.node_of(page);

@@ -13,9 +13,15 @@
 #include "models/os/call_table.h"
 #include "models/os/counter_driver.h"
 #include "models/os/deadlock.h"
+#include "models/os/exec.h"
 #include "models/os/faults.h"
+#include "models/os/lifetime.h"
 #include "models/os/message_driver.h"
+#include "models/os/paths.h"
+#include "models/os/process_files.h"
+#include "models/os/special_files.h"
 #include "models/os/system_files.h"
+#include "support/error.h"
 
 namespace pmusim {
 namespace {
@@ -28,17 +34,23 @@ std::uint64_t call_device(Call& call) {
   if (reply.waits)
     kernel.threads.block(call.thread,
                          {.kind = WaitKind::Device, .awaited = "a stream that a host function holds up"});
-  if (!reply.warning.empty()) kernel.warn_once(reply.warning);
-  if (!reply.fatal.empty())
-    kernel.terminate(
-        {128 + kAbort, kAbort, reply.fatal, call.thread.hart.pc - linux_abi::kCallSize, call.thread.id});
+  if (!reply.warning.empty()) call.process.container.warn_once(reply.warning);
+  if (!reply.fatal.empty() && !kernel.program().termination)
+    kernel.program().termination = {128 + kAbort, kAbort, reply.fatal,
+                                    call.thread.place(linux_abi::kCallSize), call.thread.id};
   return reply.result;
 }
 
 std::uint64_t dispatch(Call& call) {
   const std::uint64_t number = call.thread.hart.registers[linux_abi::kCallNumber];
-  if (number == Device::kCallNumber && call.kernel.device) return call_device(call);
-  if (number == MessageDriver::kCallNumber && call.kernel.messages) {
+  if (number == Device::kCallNumber && call.kernel.device) {
+    if (call.thread.space == call.kernel.device_space) return call_device(call);
+    call.process.container.warn_once(
+        "only the run's first process has the GPU, so another's CUDA call failed");
+    throw Errno{ENOSYS};
+  }
+  if (number == MessageDriver::kCallNumber && call.kernel.messages &&
+      &call.process.container == &call.kernel.program()) {
     call.kernel.messages->call(call, VirtAddr{call.thread.first_argument});
     return 0;
   }
@@ -46,72 +58,122 @@ std::uint64_t dispatch(Call& call) {
   call.name = entry.name;
   if (entry.handler.serve) return entry.handler.serve(call);
   if (!entry.probed)
-    call.kernel.warn_once(fmt::format(
+    call.process.container.warn_once(fmt::format(
         "system call {} is not modelled; the program got ENOSYS",
         entry.name.empty() ? fmt::to_string(number) : fmt::format("{} ({})", entry.name, number)));
   throw Errno{ENOSYS};
 }
 
-void end_waits_in(Kernel& kernel, const Thread* waker, Time now) {
-  const std::vector<Thread*>& waiting = kernel.threads.waiting();
-  for (std::size_t index = 0; index < waiting.size();) {
-    Thread& thread = *waiting[index];
-    if (thread.wait && thread.wait->is_over && thread.wait->is_over())
-      kernel.threads.wake(thread, waker, now);
-    else
-      ++index;
-  }
+// Puts the run's copy of the program where the guest expects it.
+ExecRequest install_program(FileSystem& files, const ProcessOptions& options, bool is_first_module) {
+  const auto file = std::make_shared<RegularFile>(std::filesystem::canonical(options.program));
+  file->mode = 0755;
+  file->is_input = false;
+  if (is_first_module) file->module = ModuleId::Program;
+  const bool is_named = !options.program_path.empty();
+  const std::string path = is_named ? options.program_path.string() : kExecutablePath;
+  files.install((kWorkingDirectory / std::filesystem::path(path)).lexically_normal(), file);
+  ExecRequest request{path, options.arguments, options.environment};
+  request.arguments.insert(request.arguments.begin(), is_named ? path : kProgramName);
+  return request;
 }
 
-// Ranks share their files, so one may have released another's lock.
-void end_waits(Kernel& kernel, const Thread* waker, Time now) {
-  for (Kernel* rank : kernel.files.users)
-    if (!rank->termination) end_waits_in(*rank, rank == &kernel ? waker : nullptr, now);
+void start_root(Kernel& kernel, Container& container, const ProcessPlacement& placement,
+                const ExecRequest& request) {
+  const auto process = std::make_shared<Process>(kernel, container, placement);
+  container.processes[process->number()] = container.roots.emplace_back(process);
+  ++container.live_processes;
+  process->space = kernel.new_space(*process);
+  open_standard_streams(*process);
+  Thread& thread = kernel.threads.create(process, nullptr, Time{});
+  container.files.caller = &thread;
+  std::filesystem::path(request.path).filename().native().copy(thread.name.data(), thread.name.size() - 1);
+  container.announce(&TaskWatcher::created, thread, nullptr, Time{});
+  try {
+    const ResolvedPath place = place_at(*process, kAtWorkingDirectory, request.path, LastLink::Follow);
+    if (!start_executable(thread, open_executable(*process, place, request), Time{}))
+      throw Error("the machine has too little memory to start the program");
+  } catch (const Errno& error) {
+    if (error.code == E2BIG)
+      throw Error("the program's arguments and environment take more than {} MiB",
+                  kDefaultStackSize / 4 / 1_MiB);
+    throw Error("the program cannot start: {}",
+                error.code == ENOENT ? "its loader is missing" : std::strerror(error.code));
+  }
 }
 
 }  // namespace
 
-OperatingSystem::OperatingSystem(const Image& image, const ProcessOptions& options, const Platform& platform,
-                                 const OsConfig& config, Console& console, ThreadObserver& observer)
-    : kernel_(std::make_unique<Kernel>(options, platform, config, console, observer)) {
-  Thread& main = kernel_->threads.create(nullptr, Time{});
-  install_thread_files(*kernel_, main);
-  exec(*kernel_, main, image, options);
-}
+OperatingSystem::OperatingSystem(const Platform& platform, const OsConfig& config, std::uint64_t seed)
+    : kernel_(std::make_unique<Kernel>(platform, config, seed)) {}
 
 OperatingSystem::~OperatingSystem() = default;
 
-const Platform& OperatingSystem::platform() const { return kernel_->platform; }
-AddressSpace& OperatingSystem::memory() { return kernel_->memory; }
-CodeTable& OperatingSystem::code() { return kernel_->code; }
-Hart& OperatingSystem::hart(ThreadId thread) { return kernel_->threads[thread].hart; }
-unsigned OperatingSystem::live_threads() const { return kernel_->threads.live(); }
+std::size_t OperatingSystem::start(const ProcessOptions& options,
+                                   std::span<const ProcessPlacement> placements, const Audience& audience) {
+  // Each container numbers its threads from a start of its own, so that a neighbour's change none of the
+  // program's.
+  constexpr std::uint32_t kThreadsInContainer = 1 << 23;
+  Kernel& kernel = *kernel_;
+  const std::size_t number = kernel.containers.size();
+  Container& container =
+      kernel.containers.emplace_back(options, audience, static_cast<ThreadId>(number * kThreadsInContainer));
+  install_devices(container);
+  install_system_files(kernel, container);
+  install_process_files(container);
+  const ExecRequest request = install_program(container.files, options, number == 0);
+  for (const ProcessPlacement& placement : placements) start_root(kernel, container, placement, request);
+  if (placements.size() > 1)
+    for (const std::shared_ptr<Process>& rank : container.roots)
+      rename_thread(*rank->first_thread(), fmt::format("rank-{}", rank->rank), Time{});
+  if (number == 0) kernel.device_space = container.roots.front()->space;
+  return number;
+}
+
+ThreadView OperatingSystem::view_of(ThreadId id) {
+  Thread& thread = kernel_->threads[id];
+  UserSpace& space = *thread.space;
+  const bool has_peers =
+      space.threads > 1 || (space.has_shared_memory && thread.process->container.live_threads > 1);
+  return {thread.hart, {thread.space, &space.memory}, space.code, has_peers};
+}
+
+AddressSpace& OperatingSystem::device_host_memory() { return kernel_->device_space->memory; }
 
 Assignment OperatingSystem::next(CoreId core, Time now) {
   Kernel& kernel = *kernel_;
-  if (kernel.termination) {
-    kernel.threads.end_all(now);
-    return kernel.threads.next(core, now);
-  }
-  if (!kernel.threads.is_busy()) kernel.timers.leave_idle(now);
-  if (kernel.uses_counters && kernel.counters->notify(now)) end_waits(kernel, nullptr, now);
+  if (!kernel.threads.is_busy())
+    for (const auto& [number, timers] : kernel.armed_timers) timers->leave_idle(now);
+  if (kernel.uses_counters && kernel.counters->notify(now)) kernel.end_waits(nullptr, now);
   for (;;) {
     const Assignment assignment = kernel.threads.next(core, now);
-    if (assignment.kind != Assignment::Kind::User || kernel.termination) return assignment;
+    // A counter's news may be that the core's last thread has gone.
+    if (kernel.uses_counters && kernel.counters->notify(now)) kernel.end_waits(nullptr, now);
+    if (assignment.kind != Assignment::Kind::User || termination()) return assignment;
     Thread& thread = *kernel.threads.current(core);
+    Process& process = *thread.process;
     if (std::exchange(thread.left_handler, false))
-      kernel.observer.left_handler(thread.id, VirtAddr{thread.hart.registers[riscv::kReturnAddress]},
-                                   VirtAddr{thread.hart.registers[riscv::kStackPointer]});
-    if (thread.resumption)
+      process.container.audience.observer.left_handler(
+          thread.id, VirtAddr{thread.hart.registers[target::kReturnAddress]},
+          VirtAddr{thread.hart.registers[target::kStackPointer]});
+    if (process.stopped_by != Signal::None) {
+      kernel.threads.block(thread, {.is_over = [&process] { return process.stopped_by == Signal::None; },
+                                    .awaited = "SIGCONT",
+                                    .on_signal = OnSignal::Ignore});
+      settle(thread, now);
+    } else if (thread.resumption) {
       serve_call(thread, now);
-    else if (!deliver_signals(kernel, thread, now))
+    } else if (!deliver_signals(thread, now)) {
       return assignment;
+    } else if (thread.exiting) {
+      settle(thread, now);
+    }
   }
 }
 
 void OperatingSystem::system_call(CoreId core, Time now) {
   Thread& thread = *kernel_->threads.current(core);
-  if (kernel_->termination) return;
+  if (thread.exiting || termination()) return;
   thread.first_argument = thread.hart.registers[linux_abi::kFirstArgument];
   if (thread.hart.registers[linux_abi::kCallNumber] != MessageDriver::kCallNumber)
     kernel_->threads.charge(thread, kernel_->config.syscall_latency, Cause::Syscall);
@@ -120,10 +182,11 @@ void OperatingSystem::system_call(CoreId core, Time now) {
 
 void OperatingSystem::serve_call(Thread& thread, Time now) {
   Kernel& kernel = *kernel_;
-  Call call{kernel, thread, now, std::exchange(thread.resumption, {})};
+  Call call{kernel, *thread.process, thread, now, std::exchange(thread.resumption, {})};
   std::uint64_t& result = thread.hart.registers[linux_abi::kFirstArgument];
   thread.hart.reservation.reset();
-  kernel.files.show_as_self(kernel.own_files);
+  call.process.files.caller = &thread;
+  kernel.time_of_call = now;
   if (kernel.uses_counters) kernel.counters->catch_up(now);
   try {
     result = dispatch(call);
@@ -132,15 +195,23 @@ void OperatingSystem::serve_call(Thread& thread, Time now) {
   } catch (const WouldBlock& blocked) {
     thread.resumption = {blocked.moved, blocked.wait.deadline};
     kernel.threads.block(thread, blocked.wait);
+  } catch (const AfterKernelWork&) {
+    thread.resumption.emplace();
   }
   kernel.threads.charge(thread, Cycles{call.copied / kernel.config.copy_per_cycle}, Cause::Syscall);
   kernel.await_storage(thread, call.storage_done, now);
-  end_waits(kernel, &thread, now);
-  kill_if_out_of_memory(kernel, thread);
-  interrupt_wait(kernel, thread, now);
-  stop_if_deadlocked(kernel, &thread);
-  if (kernel.termination)  // it may have been the last that could end another rank's wait
-    for (Kernel* rank : kernel.files.users) stop_if_deadlocked(*rank, nullptr);
+  if (!thread.exiting) read_jit_map(call.process);
+  kill_if_out_of_memory(thread, now);
+  settle(thread, now);
+}
+
+// Draws the consequences, for all threads, of what one has just done.
+void OperatingSystem::settle(Thread& thread, Time now) {
+  Container& container = thread.process->container;
+  kernel_->end_waits(&thread, now);
+  interrupt_wait(thread, now);
+  if (container.roots.front()->termination) end_if_over(container);
+  stop_if_deadlocked(*kernel_, container, &thread);
 }
 
 void OperatingSystem::page_faults(CoreId core, PageFaults faults, Time now) {
@@ -153,9 +224,12 @@ void OperatingSystem::page_faults(CoreId core, PageFaults faults, Time now) {
       Cause::PageFault);
   Time done{};
   std::uint64_t major = 0;
-  for (const auto& [file, offset, pattern] : std::exchange(kernel.pages_faulted_from_files, {})) {
-    if (file->cache.arrival_of(offset) == kNever<Time> && major < faults.count) ++major;
-    done = std::max(done, kernel.read_from_storage(*thread, *file, offset, kPageSize, pattern, now));
+  for (const auto& [source, offset, pattern] : thread->space->memory.take_sourced_pages()) {
+    const auto* mapped = dynamic_cast<MappedFile*>(source.get());
+    if (!mapped) continue;
+    if (mapped->contents().cache.arrival_of(offset) == kNever<Time> && major < faults.count) ++major;
+    done = std::max(
+        done, thread->process->drive.read(*thread, mapped->contents(), offset, kPageSize, pattern, now));
   }
   thread->usage += {.minor_faults = faults.count - major, .major_faults = major};
   thread->fault_address = faults.address;
@@ -172,8 +246,18 @@ void OperatingSystem::end_storage_wait(CoreId core, Time now) {
     kernel_->threads.wake(*thread, nullptr, now);
 }
 
-void OperatingSystem::fault(CoreId core, Outcome outcome, VirtAddr address) {
-  signal_fault(*kernel_, *kernel_->threads.current(core), outcome, address);
+void OperatingSystem::fault(CoreId core, Outcome outcome, VirtAddr address, Time now) {
+  Thread& thread = *kernel_->threads.current(core);
+  signal_fault(thread, outcome, address, now);
+  settle(thread, now);
+}
+
+void OperatingSystem::set_removal_masks(std::function<std::uint8_t(ModuleAddr)> mask_at) {
+  kernel_->removal_mask_at = std::move(mask_at);
+}
+
+void OperatingSystem::describe_places_by(std::function<std::string(ModuleAddr)> describe) {
+  kernel_->describe_place = std::move(describe);
 }
 
 void OperatingSystem::attach(Device& device) { kernel_->device = &device; }
@@ -184,37 +268,54 @@ void OperatingSystem::attach(MessageDriver& messages) {
   messages.join(*kernel_);
 }
 
-void OperatingSystem::name_main_thread(std::string_view name) {
-  kernel_->threads.rename(kernel_->main_thread(), name);
-}
-
 void OperatingSystem::end_device_wait(ThreadId thread, Time at) {
-  kernel_->threads.set_deadline(kernel_->threads[thread], at);
+  if (kernel_->threads.all().contains(thread)) kernel_->threads.set_deadline(kernel_->threads[thread], at);
 }
 
-void OperatingSystem::device_went_idle() { stop_if_deadlocked(*kernel_, nullptr); }
+void OperatingSystem::device_went_idle() { stop_if_deadlocked(*kernel_, kernel_->program(), nullptr); }
 
-void OperatingSystem::terminate(const Termination& ending) { kernel_->terminate(ending); }
+void OperatingSystem::terminate(const Termination& ending) {
+  if (!termination()) kernel_->program().termination = ending;
+}
 
 Time OperatingSystem::next_timer() const {
-  return kernel_->termination ? kNever<Time>
-                              : std::min(kernel_->threads.next_timer(), kernel_->timers.next());
+  Time next = kernel_->threads.next_timer();
+  for (const auto& [number, timers] : kernel_->armed_timers) next = std::min(next, timers->next());
+  return termination() ? kNever<Time> : next;
 }
 
 void OperatingSystem::advance(Time now) {
-  kernel_->threads.advance(now);
-  if (kernel_->timers.next() > now) return;
-  kernel_->timers.advance(now);
-  stop_if_deadlocked(*kernel_, nullptr);
+  Kernel& kernel = *kernel_;
+  kernel.threads.advance(now);
+  std::vector<Timers*> due;
+  for (const auto& [number, timers] : kernel.armed_timers)
+    if (timers->next() <= now) due.push_back(timers);
+  for (Timers* timers : due) timers->advance(now);
+  if (!due.empty()) stop_if_deadlocked(kernel, kernel.program(), nullptr);
 }
 
 CoreSet OperatingSystem::take_ipis() { return kernel_->threads.take_ipis(); }
 bool OperatingSystem::has_ipis() const { return kernel_->threads.has_ipis(); }
+
 void OperatingSystem::set_fast_forwarding(bool fast_forwarding, Time now) {
   kernel_->threads.set_fast_forwarding(fast_forwarding, now);
+  for (Drive& drive : kernel_->drives) drive.takes_no_time = fast_forwarding;
 }
-void OperatingSystem::flush() { kernel_->write_back_mappings(); }
-const std::optional<Termination>& OperatingSystem::termination() const { return kernel_->termination; }
-HostInputs OperatingSystem::inputs() const { return kernel_->files.inputs(); }
+
+void OperatingSystem::flush(Time now) {
+  for (const auto& [number, process] : kernel_->program().processes)
+    if (process->space) read_jit_map(*process);
+  for (const auto& [id, thread] : kernel_->threads.all()) {
+    write_back(thread.space->all_mappings());
+    thread.space->modules.jit.complete();
+    if (thread.exiting) thread.process->container.announce(&TaskWatcher::exited, thread, now);
+  }
+}
+
+const std::optional<Termination>& OperatingSystem::termination(std::size_t container) const {
+  return kernel_->containers[container].termination;
+}
+
+HostInputs OperatingSystem::inputs() const { return kernel_->program().files.inputs(); }
 
 }  // namespace pmusim

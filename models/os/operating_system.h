@@ -1,39 +1,50 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
+#include "models/isa/code_table.h"
 #include "models/memory/fault_meter.h"
 #include "models/os/assignment.h"
 #include "models/os/config.h"
 #include "models/os/device.h"
-#include "models/os/process.h"
+#include "models/os/launch.h"
 #include "models/probe/thread_observer.h"
 
 namespace pmusim {
 
 class CounterDriver;
 class MessageDriver;
+struct Audience;
 struct Kernel;
 struct Thread;
 
-// Runs one process on the machine's cores. It keeps no clock: cores ask what to do next, and tell it of
+// What a core needs to run a thread.
+struct ThreadView {
+  Hart& hart;  // stays where it is for the thread's life
+  std::shared_ptr<AddressSpace> memory;
+  CodeTable& code;         // lasts as long as the memory
+  bool has_peers = false;  // other threads may write the memory
+};
+
+// Runs processes on the machine's cores. It keeps no clock: cores ask what to do next, and tell it of
 // traps. One core's times never go back, but cores may be up to a few microseconds apart.
 class OperatingSystem {
  public:
-  OperatingSystem(const Image& image, const ProcessOptions& options, const Platform& platform,
-                  const OsConfig& config, Console& console, ThreadObserver& observer);
+  OperatingSystem(const Platform& platform, const OsConfig& config, std::uint64_t seed);
   ~OperatingSystem();
 
-  // With the files and thread numbers that it has made, for further ranks to share.
-  [[nodiscard]] const Platform& platform() const;
-  AddressSpace& memory();
-  CodeTable& code();
-  // It stays where it is for the thread's life.
-  Hart& hart(ThreadId thread);
-  [[nodiscard]] unsigned live_threads() const;
+  // Starts a process of the program at each placement, in a container of their own, and returns its number.
+  // The first container is the one that the run is about. Throws Error if the program cannot start.
+  std::size_t start(const ProcessOptions& options, std::span<const ProcessPlacement> placements,
+                    const Audience& audience);
+
+  ThreadView view_of(ThreadId thread);
+  // The memory of the first process, which alone has the GPU.
+  AddressSpace& device_host_memory();
 
   // Says what a core that has stopped is to do. Its thread's hart must be at the commit point.
   Assignment next(CoreId core, Time now);
@@ -47,13 +58,15 @@ class OperatingSystem {
   // The pages are in place already; this charges for them.
   void page_faults(CoreId core, PageFaults faults, Time now);
   void end_storage_wait(CoreId core, Time now);
-  void fault(CoreId core, Outcome outcome, VirtAddr address);
+  void fault(CoreId core, Outcome outcome, VirtAddr address, Time now);
 
+  // These two come before `start`.
+  void set_removal_masks(std::function<std::uint8_t(ModuleAddr)> mask_at);
+  void describe_places_by(std::function<std::string(ModuleAddr)> describe);
   // Drivers must outlive their use.
   void attach(Device& device);
   void attach(CounterDriver& counters);
   void attach(MessageDriver& messages);
-  void name_main_thread(std::string_view name);
 
   void end_device_wait(ThreadId thread, Time at);
   void device_went_idle();
@@ -71,13 +84,14 @@ class OperatingSystem {
   // the program does depends on no timing parameter.
   void set_fast_forwarding(bool fast_forwarding, Time now);
 
-  // Saves shared file mappings to the overlay, for a run that stops before the process ends.
-  void flush();
-  [[nodiscard]] const std::optional<Termination>& termination() const;
+  // Ends the run: saves the shared file mappings and the JIT code of the processes that are left.
+  void flush(Time now);
+  [[nodiscard]] const std::optional<Termination>& termination(std::size_t container = 0) const;
   [[nodiscard]] HostInputs inputs() const;
 
  private:
   void serve_call(Thread& thread, Time now);
+  void settle(Thread& thread, Time now);
 
   std::unique_ptr<Kernel> kernel_;
 };

@@ -38,6 +38,15 @@ void Overlay::adopt(RegularFile& file, const Path& guest, bool keep_contents) co
   });
 }
 
+void Overlay::link(RegularFile& file, const Path& guest) const {
+  const Path place = place_of(guest);
+  change_host(place, [&] {
+    fs::create_directories(place.parent_path());
+    fs::create_hard_link(file.host_path(), place);
+  });
+  file.add_place(place);
+}
+
 void Overlay::make_directory(const Path& guest) const {
   const Path place = place_of(guest);
   change_host(place, [&] { fs::create_directories(place); });

@@ -19,6 +19,7 @@ class Overlay {
   [[nodiscard]] Path place_of(const Path& guest) const;
 
   void adopt(RegularFile& file, const Path& guest, bool keep_contents) const;
+  void link(RegularFile& file, const Path& guest) const;
   void make_directory(const Path& guest) const;
   // These do nothing for what the overlay does not hold.
   void remove(const Path& guest) const;

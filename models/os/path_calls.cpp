@@ -1,13 +1,13 @@
 // Calls on files' names and attributes.
 #include "models/os/call_table.h"
+#include "models/os/paths.h"
+#include "models/os/special_files.h"
+#include "support/file.h"
 
 namespace pmusim {
 namespace {
 
-constexpr int kAtWorkingDirectory = -100;
-constexpr std::uint32_t kAtNoFollow = 0x100;
 constexpr std::uint32_t kAtRemoveDirectory = 0x200;
-constexpr std::uint32_t kAtEmptyPath = 0x1000;
 constexpr std::uint32_t kAtSyncModes = 0x6000;  // for network file systems
 constexpr FlagRules kLookupRules{.modelled = kAtNoFollow | kAtEmptyPath};
 constexpr FlagRules kStatRules{.modelled = kLookupRules.modelled,
@@ -53,7 +53,7 @@ static_assert(sizeof(ExtendedStatus) == 256);
 Status status_of(Inode& inode) {
   return {.inode = inode.number,
           .mode = std::uint32_t{raw(inode.type)} << 12 | inode.mode,
-          .links = inode.linked ? 1U : 0U,
+          .links = inode.links,
           .size = inode.size(),
           .sectors = round_up(inode.size(), kPageSize) / 512_B,
           .accessed = inode.accessed,
@@ -61,31 +61,11 @@ Status status_of(Inode& inode) {
           .changed = inode.changed};
 }
 
-std::shared_ptr<Directory> as_directory(const std::shared_ptr<Inode>& inode) {
-  require(inode->type == FileType::Directory, ENOTDIR);
-  return std::static_pointer_cast<Directory>(inode);
-}
-
-std::shared_ptr<Inode> inode_of(Kernel& kernel, int descriptor) {
-  if (descriptor == kAtWorkingDirectory) return kernel.working_directory;
-  return kernel.descriptors.slot(descriptor).file->inode;
-}
-
-ResolvedPath place_at(Kernel& kernel, int directory, const std::string& path, LastLink last) {
-  require(!path.empty(), ENOENT);
-  return kernel.files.resolve(path.starts_with('/') ? nullptr : as_directory(inode_of(kernel, directory)),
-                              path, last);
-}
-
-ResolvedPath place_at(Call& call, int directory, VirtAddr path, LastLink last = LastLink::Keep) {
-  return place_at(call.kernel, directory, call.load_path(path), last);
-}
-
 std::shared_ptr<Inode> inode_at(Call& call, int directory, VirtAddr address, std::uint32_t flags = 0) {
   const std::string path = call.load_path(address);
-  if (path.empty() && has(flags, kAtEmptyPath)) return inode_of(call.kernel, directory);
+  if (path.empty() && has(flags, kAtEmptyPath)) return inode_of(call.process, directory);
   const LastLink last = has(flags, kAtNoFollow) ? LastLink::Keep : LastLink::Follow;
-  return call.kernel.files.existing(place_at(call.kernel, directory, path, last));
+  return call.process.files.existing(place_at(call.process, directory, path, last));
 }
 
 constexpr std::uint32_t kSynchronousInFull = 04000000;  // what O_SYNC adds to O_DSYNC
@@ -99,10 +79,21 @@ constexpr FlagRules kOpenRules{
     .inert = linux_abi::kAsynchronous | linux_abi::kLargeFile | linux_abi::kNoAccessTime,
     .unknown = kIgnoredByLinux};
 
+// A FIFO opens once it has both a reader and a writer.
+void await_other_end(Call& call, const std::shared_ptr<OpenFile>& file) {
+  const auto pipe = std::static_pointer_cast<Pipe>(file->inode);
+  if (pipe->has_reader() && pipe->has_writer()) return;
+  call.kernel.threads.block(
+      call.thread, {.kind = WaitKind::Pipe,
+                    .is_over = [pipe, met = pipe->times_connected] { return pipe->times_connected != met; },
+                    .awaited = "the other end of a FIFO",
+                    .on_signal = OnSignal::Fail});
+}
+
 int sys_openat(Call& call, int directory, VirtAddr path, Flags<kOpenRules> given, Number32 mode) {
   constexpr std::uint32_t kOfPaths =
       linux_abi::kPathOnly | linux_abi::kDirectory | linux_abi::kNoFollow | linux_abi::kCloseOnExec;
-  Kernel& kernel = call.kernel;
+  Process& process = call.process;
   std::uint32_t flags = has(given, linux_abi::kPathOnly) ? given & kOfPaths : given | linux_abi::kLargeFile;
   if (has(flags, kSynchronousInFull)) flags |= linux_abi::kSynchronous;
   // Some file systems say so too, and the C library then makes a file and removes its name.
@@ -110,24 +101,97 @@ int sys_openat(Call& call, int directory, VirtAddr path, Flags<kOpenRules> given
   const bool creates = has(flags, linux_abi::kCreate);
   require(!creates || !has(flags, linux_abi::kDirectory), EINVAL);
   const bool keeps_link = has(flags, linux_abi::kNoFollow) || (creates && has(flags, linux_abi::kExclusive));
-  const ResolvedPath place = place_at(call, directory, path, keeps_link ? LastLink::Keep : LastLink::Follow);
-  const int descriptor = kernel.descriptors.lowest_free();
-  const std::shared_ptr<OpenFile> file = kernel.files.open(place, flags, mode & ~kernel.creation_mask);
+  const std::string name = call.load_path(path);
+  process.missing_libraries.note_open(name, false);
+  const ResolvedPath place =
+      place_at(process, directory, name, keeps_link ? LastLink::Keep : LastLink::Follow);
+  const int descriptor = process.descriptors.lowest_free();
+  auto* fifo = has(flags, linux_abi::kPathOnly) ? nullptr : dynamic_cast<Pipe*>(place.inode.get());
+  require(fifo == nullptr || fifo->has_reader() ||
+              (flags & (linux_abi::kAccessMode | linux_abi::kNonBlocking)) !=
+                  (linux_abi::kWriteOnly | linux_abi::kNonBlocking),
+          ENXIO);
+  const std::shared_ptr<OpenFile> file = process.files.open(place, flags, mode & ~process.creation_mask);
+  process.missing_libraries.note_open(name, true);
   auto* stored = dynamic_cast<RegularFile*>(file->inode.get());
   require(stored != nullptr || !has(flags, linux_abi::kDirect), EINVAL);
+  if (place.directory->links != 0) file->path = place.path().lexically_normal();
   if (stored) {
-    file->path = place.path();
-    if (kernel.config.storage.inputs_cached) stored->cache.preload();
+    if (call.kernel.config.storage.inputs_cached || path_within(file->path, "/dev/shm"))
+      stored->cache.preload();
     if (!place.inode || has(flags, linux_abi::kTruncate)) stored->note_modification(call.now);
     if (!place.inode) place.directory->note_modification(call.now);
   }
-  return kernel.descriptors.put(descriptor, file, has(flags, linux_abi::kCloseOnExec));
+  if (fifo && fifo->is_named && !has(flags, linux_abi::kNonBlocking)) await_other_end(call, file);
+  return process.descriptors.put(descriptor, file, has(flags, linux_abi::kCloseOnExec));
+}
+
+constexpr std::uint32_t kMemoryClosesOnExec = 1;
+constexpr FlagRules kMemoryFileRules{.modelled = kMemoryClosesOnExec, .inert = 2};  // MFD_ALLOW_SEALING
+
+int sys_memfd_create(Call& call, VirtAddr name, Flags<kMemoryFileRules> flags) {
+  constexpr std::size_t kLongestName = 249;
+  const std::string label = call.load_text(name, kLongestName + 1);
+  require(label.size() <= kLongestName, EINVAL);
+  FileSystem& files = call.process.files;
+  const int descriptor = call.process.descriptors.lowest_free();
+  const auto place = [&] { return files.resolve(nullptr, "/dev/shm/.memfd", LastLink::Keep); };
+  const std::shared_ptr<OpenFile> file = files.open(
+      place(), linux_abi::kReadWrite | linux_abi::kLargeFile | linux_abi::kCreate | linux_abi::kExclusive,
+      0777);
+  files.remove(place(), false);
+  file->path = "/memfd:" + label;
+  dynamic_cast<RegularFile&>(*file->inode).cache.preload();
+  return call.process.descriptors.put(descriptor, file, has(flags, kMemoryClosesOnExec));
+}
+
+constexpr std::uint32_t kAtFollow = 0x400;
+constexpr FlagRules kLinkRules{.modelled = kAtFollow};
+
+void sys_linkat(Call& call, int old_directory, VirtAddr old_path, int directory, VirtAddr path,
+                Flags<kLinkRules> flags) {
+  const ResolvedPath from =
+      place_at(call, old_directory, old_path, flags != 0 ? LastLink::Follow : LastLink::Keep);
+  const ResolvedPath to = place_at(call, directory, path);
+  call.process.files.make_hard_link(from, to);
+  to.directory->note_modification(call.now);
+}
+
+// Devices take a privilege.
+void sys_mknodat(Call& call, int directory, VirtAddr path, Number32 mode, Number32 /*device*/) {
+  const auto type = static_cast<FileType>(mode >> 12 & 15);
+  const ResolvedPath place = place_at(call, directory, path);
+  const std::uint32_t permissions = mode & 07777 & ~call.process.creation_mask;
+  if (type == FileType::Pipe) {
+    const auto pipe = std::make_shared<Pipe>();
+    pipe->mode = permissions;
+    pipe->is_named = true;
+    call.process.files.make_node(place, pipe);
+  } else {
+    require(type == FileType::Regular || type == FileType::Anonymous, EPERM);
+    call.process.files.open(place, linux_abi::kCreate | linux_abi::kExclusive, permissions);
+  }
+  place.directory->note_modification(call.now);
+}
+
+// No file has extended attributes, as on some file systems.
+void sys_getxattr(Call& /*call*/, VirtAddr /*file*/, VirtAddr /*name*/, VirtAddr /*value*/, Bytes /*size*/) {
+  throw Errno{EOPNOTSUPP};
+}
+
+void sys_listxattr(Call& /*call*/, VirtAddr /*file*/, VirtAddr /*list*/, Bytes /*size*/) {
+  throw Errno{EOPNOTSUPP};
+}
+
+void sys_setxattr(Call& /*call*/, VirtAddr /*file*/, VirtAddr /*name*/, VirtAddr /*value*/, Bytes /*size*/,
+                  int /*mode*/) {
+  throw Errno{EOPNOTSUPP};
 }
 
 void sys_truncate(Call& call, VirtAddr path, Bytes size) {
   require(size <= kNever<Bytes>, EINVAL);
-  const auto file = call.kernel.files.open(place_at(call, kAtWorkingDirectory, path, LastLink::Follow),
-                                           linux_abi::kWriteOnly, 0);
+  const auto file = call.process.files.open(place_at(call, kAtWorkingDirectory, path, LastLink::Follow),
+                                            linux_abi::kWriteOnly, 0);
   auto* regular = dynamic_cast<RegularFile*>(file->inode.get());
   if (!regular) throw Errno{EINVAL};
   regular->resize(size);
@@ -135,7 +199,7 @@ void sys_truncate(Call& call, VirtAddr path, Bytes size) {
 }
 
 void sys_fstat(Call& call, int descriptor, VirtAddr result) {
-  call.store(result, status_of(*call.kernel.descriptors.slot(descriptor).file->inode));
+  call.store(result, status_of(*call.process.descriptors.slot(descriptor).file->inode));
 }
 
 void sys_newfstatat(Call& call, int directory, VirtAddr path, VirtAddr result, Flags<kStatRules> flags) {
@@ -174,7 +238,7 @@ void sys_statfs(Call& call, VirtAddr path, VirtAddr result) {
 }
 
 void sys_fstatfs(Call& call, int descriptor, VirtAddr result) {
-  require(call.kernel.descriptors.is_open(descriptor), EBADF);
+  require(call.process.descriptors.is_open(descriptor), EBADF);
   store_disk_status(call, result);
 }
 
@@ -203,13 +267,13 @@ std::size_t sys_readlinkat(Call& call, int directory, VirtAddr path, VirtAddr re
 
 void sys_symlinkat(Call& call, VirtAddr target, int directory, VirtAddr path) {
   const ResolvedPath place = place_at(call, directory, path);
-  call.kernel.files.make_link(place, call.load_path(target));
+  call.process.files.make_link(place, call.load_path(target));
   place.directory->note_modification(call.now);
 }
 
 void sys_mkdirat(Call& call, int directory, VirtAddr path, Number32 mode) {
   const ResolvedPath place = place_at(call, directory, path);
-  call.kernel.files.make_directory(place, mode & ~call.kernel.creation_mask);
+  call.process.files.make_directory(place, mode & ~call.process.creation_mask);
   place.directory->note_modification(call.now);
 }
 
@@ -217,7 +281,7 @@ constexpr FlagRules kUnlinkRules{.modelled = kAtRemoveDirectory};
 
 void sys_unlinkat(Call& call, int directory, VirtAddr path, Flags<kUnlinkRules> flags) {
   const ResolvedPath place = place_at(call, directory, path);
-  call.kernel.files.remove(place, flags != 0);
+  call.process.files.remove(place, flags != 0);
   place.directory->note_modification(call.now);
 }
 
@@ -232,25 +296,25 @@ void sys_renameat2(Call& call, int old_directory, VirtAddr old_path, int directo
   const ResolvedPath from = place_at(call, old_directory, old_path);
   const ResolvedPath to = place_at(call, directory, path);
   require(flags != kNoReplace || !to.inode, EEXIST);
-  call.kernel.files.rename(from, to);
+  call.process.files.rename(from, to);
   for (const ResolvedPath* place : {&from, &to}) place->directory->note_modification(call.now);
 }
 
-void enter_directory(Kernel& kernel, const std::shared_ptr<Inode>& inode) {
+void enter_directory(Process& process, const std::shared_ptr<Inode>& inode) {
   require(as_directory(inode)->permits_searching(), EACCES);
-  kernel.working_directory = as_directory(inode);
+  process.working_directory = as_directory(inode);
 }
 
 void sys_chdir(Call& call, VirtAddr path) {
-  enter_directory(call.kernel, inode_at(call, kAtWorkingDirectory, path));
+  enter_directory(call.process, inode_at(call, kAtWorkingDirectory, path));
 }
 
 void sys_fchdir(Call& call, int descriptor) {
-  enter_directory(call.kernel, call.kernel.descriptors.slot(descriptor).file->inode);
+  enter_directory(call.process, call.process.descriptors.slot(descriptor).file->inode);
 }
 
 std::size_t sys_getcwd(Call& call, VirtAddr result, Number64 size) {
-  const std::string path = call.kernel.working_directory->path().string() + '\0';
+  const std::string path = call.process.working_directory->path().string() + '\0';
   require(path.size() <= size, ERANGE);
   call.copy_out(result, std::as_bytes(std::span(path)));
   return path.size();
@@ -262,7 +326,7 @@ void change_mode(Inode& inode, std::uint32_t mode, Time now) {
 }
 
 void sys_fchmod(Call& call, int descriptor, Number32 mode) {
-  change_mode(*call.kernel.descriptors[descriptor].inode, mode, call.now);
+  change_mode(*call.process.descriptors[descriptor].inode, mode, call.now);
 }
 
 void sys_fchmodat(Call& call, int directory, VirtAddr path, Number32 mode) {
@@ -278,7 +342,7 @@ void change_owner(Inode& inode, std::uint32_t user, std::uint32_t group, Time no
 }
 
 void sys_fchown(Call& call, int descriptor, Number32 user, Number32 group) {
-  change_owner(*call.kernel.descriptors[descriptor].inode, user, group, call.now);
+  change_owner(*call.process.descriptors[descriptor].inode, user, group, call.now);
 }
 
 void sys_fchownat(Call& call, int directory, VirtAddr path, Number32 user, Number32 group,
@@ -294,7 +358,7 @@ void sys_utimensat(Call& call, int directory, VirtAddr path, VirtAddr address, F
   const bool by_descriptor = path == kNull && directory != kAtWorkingDirectory;
   require(!by_descriptor || flags == 0, EINVAL);
   const auto inode =
-      by_descriptor ? call.kernel.descriptors[directory].inode : inode_at(call, directory, path, flags);
+      by_descriptor ? call.process.descriptors[directory].inode : inode_at(call, directory, path, flags);
   for (const linux_abi::Timespec& time : times)
     require(time.is_valid() || time.nanoseconds == kNow || time.nanoseconds == kOmit, EINVAL);
   for (const auto& [given, kept] :
@@ -306,7 +370,7 @@ void sys_utimensat(Call& call, int directory, VirtAddr path, VirtAddr address, F
 }
 
 std::uint32_t sys_umask(Call& call, Number32 mask) {
-  return std::exchange(call.kernel.creation_mask, mask & 0777);
+  return std::exchange(call.process.creation_mask, mask & 0777);
 }
 
 }  // namespace
@@ -324,7 +388,13 @@ std::vector<SystemCall> path_calls() {
       {"getcwd", serve<sys_getcwd>()},         {"fchmod", serve<sys_fchmod>()},
       {"fchmodat", serve<sys_fchmodat>()},     {"fchown", serve<sys_fchown>()},
       {"fchownat", serve<sys_fchownat>()},     {"utimensat", serve<sys_utimensat>()},
-      {"umask", serve<sys_umask>()},
+      {"umask", serve<sys_umask>()},           {"memfd_create", serve<sys_memfd_create>()},
+      {"linkat", serve<sys_linkat>()},         {"mknodat", serve<sys_mknodat>()},
+      {"getxattr", serve<sys_getxattr>()},     {"lgetxattr", serve<sys_getxattr>()},
+      {"fgetxattr", serve<sys_getxattr>()},    {"listxattr", serve<sys_listxattr>()},
+      {"llistxattr", serve<sys_listxattr>()},  {"flistxattr", serve<sys_listxattr>()},
+      {"setxattr", serve<sys_setxattr>()},     {"lsetxattr", serve<sys_setxattr>()},
+      {"fsetxattr", serve<sys_setxattr>()},
   };
 }
 

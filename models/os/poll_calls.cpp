@@ -23,8 +23,8 @@ class Poll {
   }
 
   std::uint16_t events_of(int descriptor, std::uint16_t wanted) {
-    const auto found = static_cast<std::uint16_t>(call_.kernel.descriptors[descriptor].events() & wanted);
-    const std::shared_ptr<OpenFile>& file = call_.kernel.descriptors.slot(descriptor).file;
+    const auto found = static_cast<std::uint16_t>(call_.process.descriptors[descriptor].events() & wanted);
+    const std::shared_ptr<OpenFile>& file = call_.process.descriptors.slot(descriptor).file;
     if (found == 0) watched_.emplace_back(file, wanted);
     file->inode->reported();
     return found;
@@ -36,8 +36,7 @@ class Poll {
     if (ready == 0 && (call_.now < deadline_ || call_.has_signal_under(mask_))) wait();
     if (deadline_ == kNever<Time>) return;
     const auto left = linux_abi::Timespec::of(std::max(deadline_, call_.now) - call_.now);
-    std::ignore =
-        call_.kernel.memory.write(timeout_, std::as_bytes(std::span(&left, 1)));  // it may be read-only
+    std::ignore = call_.memory().write(timeout_, std::as_bytes(std::span(&left, 1)));  // it may be read-only
   }
 
  private:
@@ -72,13 +71,13 @@ int sys_ppoll(Call& call, VirtAddr requests, Number32 count, VirtAddr timeout, V
     std::uint16_t found;
   };
   constexpr std::uint16_t kInvalid = 0x20;
-  require(count <= call.kernel.limits[kOpenFilesLimit].soft, EINVAL);
+  require(count <= call.process.limits[kOpenFilesLimit].soft, EINVAL);
   Poll poll(call, timeout, mask, mask_size);
   int ready = 0;
   for (std::uint32_t index = 0; index < count; ++index, requests += Bytes{sizeof(Request)}) {
     auto request = call.load<Request>(requests);
     request.found = request.descriptor < 0 ? 0 : kInvalid;
-    if (call.kernel.descriptors.is_usable(request.descriptor))
+    if (call.process.descriptors.is_usable(request.descriptor))
       request.found = poll.events_of(request.descriptor, request.wanted | linux_abi::kAlwaysReported);
     if (request.found != 0) ++ready;
     call.store(requests, request);
@@ -96,7 +95,7 @@ int sys_pselect6(Call& call, int count, VirtAddr reads, VirtAddr writes, VirtAdd
   constexpr std::array<std::uint16_t, 3> kWanted{linux_abi::kReadable | linux_abi::kAlwaysReported,
                                                  linux_abi::kWritable | linux_abi::kFailed, 0};
   require(count >= 0, EINVAL);
-  count = std::min(count, static_cast<int>(call.kernel.limits[kOpenFilesLimit].hard));
+  count = std::min(count, static_cast<int>(call.process.limits[kOpenFilesLimit].hard));
   const Mask mask = mask_and_size == kNull ? Mask{} : call.load<Mask>(mask_and_size);
   Poll poll(call, timeout, mask.address, mask.size);
   const std::array sets{reads, writes, exceptions};

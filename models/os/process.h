@@ -1,83 +1,88 @@
-// What a process is started with, and how it ends.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <functional>
+#include <array>
+#include <map>
 #include <memory>
 #include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "models/base/ids.h"
-#include "models/isa/code_table.h"
-#include "models/isa/hart.h"
-#include "models/os/host_input.h"
-#include "models/os/image.h"
+#include "models/os/container.h"
+#include "models/os/descriptors.h"
+#include "models/os/drive.h"
+#include "models/os/missing_libraries.h"
+#include "models/os/timers.h"
+#include "models/os/user_space.h"
 
 namespace pmusim {
 
-// The guest's standard streams, which always look like pipes.
-class Console {
- public:
-  virtual ~Console() = default;
-  // Fills `bytes` unless the input ends first, so that the host's timing never shows. Returns the count.
-  virtual std::size_t read(std::span<std::byte> bytes) = 0;
-  virtual void write_output(std::span<const std::byte> bytes) = 0;
-  virtual void write_error(std::span<const std::byte> bytes) = 0;
-  // pmusim's own word to the user, such as on a system call that is not modelled.
-  virtual void warn(std::string_view message) = 0;
+inline constexpr std::size_t kStackLimit = 3;
+inline constexpr std::size_t kProcessesLimit = 6;
+inline constexpr std::size_t kOpenFilesLimit = 7;
+inline constexpr std::size_t kNicenessLimit = 13;
+inline constexpr std::size_t kRealTimePriorityLimit = 14;
+inline constexpr std::size_t kLimitCount = 16;
+
+struct Kernel;
+
+// What has become of a child, numbered as in SIGCHLD's si_code.
+enum class ChildChange : std::uint8_t { None = 0, Exited = 1, Killed = 2, Stopped = 5, Continued = 6 };
+
+// What a process's threads share.
+struct Process : std::enable_shared_from_this<Process> {
+  // One that the run begins with. It has no thread, memory or open file yet, and nor has a child.
+  Process(Kernel& its_kernel, Container& its_container, const ProcessPlacement& its_placement);
+  explicit Process(Process& its_parent);
+
+  [[nodiscard]] int number() const { return number_of(id); }
+  [[nodiscard]] bool is_root() const { return container.roots[rank].get() == this; }
+  [[nodiscard]] AddressSpace& memory() const { return space->memory; }
+  Disposition& disposition(Signal signal) { return dispositions[raw(signal) - 1]; }
+  // Null once it has ended. Linux offers a process's signal to this one first.
+  [[nodiscard]] Thread* first_thread() const { return threads.empty() ? nullptr : threads.front(); }
+  // Null unless it is one of its own.
+  [[nodiscard]] Thread* find_thread(int thread_number) const;
+  [[nodiscard]] ResourceUsage usage_at(Time now) const;
+
+  Kernel& kernel;
+  Container& container;
+  FileSystem& files;
+  ProcessPlacement placement;
+  Drive& drive;
+
+  ProcessId id;
+  unsigned rank;              // of the root that it descends from
+  Process* parent = nullptr;  // null for a root, and for an orphan
+  std::map<int, std::shared_ptr<Process>> children;
+  int group;
+  int session;
+  Time started{};
+
+  std::vector<Thread*> threads;      // that are not exiting, oldest first
+  std::shared_ptr<UserSpace> space;  // null once it has ended
+  std::array<linux_abi::Limit, kLimitCount> limits;
+  std::shared_ptr<Directory> working_directory;
+  std::uint32_t creation_mask = 022;
+  Descriptors descriptors;
+  Timers timers;
+  std::array<Disposition, kLastSignal> dispositions;
+  PendingSignals pending_signals;  // that every thread blocks
+  MissingLibraries missing_libraries;
+
+  bool has_executed = false;
+  bool holds_up_parent = false;  // after vfork
+  Signal stopped_by = Signal::None;
+  Signal exit_signal = Signal::None;  // that its parent gets
+  Signal orphan_signal = Signal::None;
+  ChildChange unreported = ChildChange::None;
+  std::uint64_t child_changes = 0;  // counts them, for those that wait
+
+  std::array<char, 16> last_name{};
+  ResourceUsage usage_of_exited;
+  ResourceUsage usage_of_children;  // that it has waited for
+  int main_status = 0;
+  std::optional<Termination> termination;
 };
 
-struct ProcessOptions {
-  std::vector<std::string> arguments;    // after argv[0]
-  std::vector<std::string> environment;  // NAME=VALUE
-  std::filesystem::path working_directory;
-  std::vector<std::filesystem::path> allowed;  // readable besides the working directory and the arguments
-  std::filesystem::path overlay;               // takes the guest's writes; made when first needed
-  std::uint64_t seed = 0;
-  std::vector<std::filesystem::path> concealed;  // never shown, as the overlay's parent is not
-  // How the user would add a path to `allowed`.
-  std::function<std::string(const std::string&)> spell_allowance = [](const std::string& path) {
-    return "allow " + path;
-  };
-};
-
-class FileSystem;
-
-// The machine as the kernel sees it.
-struct Platform {
-  Topology topology;
-  Bytes memory{};  // of all sockets
-  Bytes vector_length = 16_B;
-  CoreSet cores{~std::uint64_t{0}};           // that the process may use
-  std::uint64_t sockets = ~std::uint64_t{0};  // a mask of those that it may use
-
-  // What it shares with other processes. The kernel makes whichever it is not given.
-  std::shared_ptr<FrameAllocator> frames;
-  std::shared_ptr<FileSystem> files;
-  std::shared_ptr<std::uint32_t> threads_created;
-};
-
-// A thread in a deadlock.
-struct StuckThread {
-  ThreadId thread{};
-  VirtAddr pc{};
-  std::string waits_for;             // such as "a mutex", "an exit" or "a futex"
-  std::optional<VirtAddr> word;      // the futex's
-  ThreadId holder = ThreadId::None;  // of the mutex, or the thread that is to exit
-};
-
-struct Termination {
-  int status = 0;      // as a shell gives it: 128 + the signal, if one killed the guest
-  int signal = 0;      // 0 if it exited
-  std::string reason;  // for a signal, such as "segmentation fault: store to unmapped address 0x10"
-  VirtAddr pc{};
-  ThreadId thread{};
-
-  std::vector<StuckThread> deadlock;
-};
+void rename_thread(Thread& thread, std::string_view name, Time now);
 
 }  // namespace pmusim

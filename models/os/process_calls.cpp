@@ -1,21 +1,56 @@
 // Calls on the process's identity, limits and end.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "models/os/call_table.h"
+#include "models/os/lifetime.h"
 
 namespace pmusim {
 namespace {
 
-int sys_getpid(Call& call) { return call.kernel.process_id; }
+int sys_getpid(Call& call) { return call.process.number(); }
 
-// The process leads its own group and session.
-int sys_getpgid(Call& call, int process) {
-  call.require_own_process(process);
-  return call.kernel.process_id;
+int sys_getppid(Call& call) { return call.process.parent ? call.process.parent->number() : 1; }
+int sys_getpgid(Call& call, int number) { return call.process_numbered(number).group; }
+int sys_getsid(Call& call, int number) { return call.process_numbered(number).session; }
+
+bool is_any_process(const Call& call, const std::function<bool(const Process&)>& matches) {
+  return std::ranges::any_of(call.process.container.processes,
+                             [&](const auto& each) { return matches(*each.second); });
+}
+
+void sys_setpgid(Call& call, int number, int group) {
+  require(group >= 0, EINVAL);
+  Process& moved = call.process_numbered(number);
+  if (group == 0) group = moved.number();
+  require(&moved == &call.process || moved.parent == &call.process, ESRCH);
+  require(moved.session == call.process.session, EPERM);
+  require(&moved == &call.process || !moved.has_executed, EACCES);
+  require(moved.session != moved.number(), EPERM);
+  require(group == moved.number() ||
+              is_any_process(
+                  call,
+                  [&](const Process& each) { return each.group == group && each.session == moved.session; }),
+          EPERM);
+  moved.group = group;
+}
+
+int sys_setsid(Call& call) {
+  const int number = call.process.number();
+  require(!is_any_process(call, [&](const Process& each) { return each.group == number; }), EPERM);
+  return call.process.group = call.process.session = number;
 }
 
 void sys_exit(Call& call, Number<std::uint8_t> status) {
-  call.kernel.terminate({status, 0, "", call.thread.hart.pc, call.thread.id});
+  end_process(call.thread, {status, 0, "", call.thread.place(), call.thread.id}, call.now);
+}
+
+// The user can become only who they are.
+template <class... Ids>
+void sys_set_ids(Call& /*call*/, Ids... ids) {
+  constexpr int kUnchanged = -1;
+  require(((ids == kUnchanged || std::cmp_equal(ids, kUserId)) && ...), EPERM);
 }
 
 void sys_getresuid(Call& call, VirtAddr real, VirtAddr effective, VirtAddr saved) {
@@ -32,25 +67,8 @@ int sys_getpriority(Call& call, Number32 kind, int number) {
   if (kind == kOfUser)
     require(number == 0 || std::cmp_equal(number, kUserId), ESRCH);
   else
-    call.require_own_process(number);
+    call.process_numbered(number);
   return kNicenessOfZero;
-}
-
-// There are no children, so no option matters.
-constexpr FlagRules kWaitRules{.inert = 0xe000'000b};
-constexpr FlagRules kWaitIdRules{.inert = 0xe100'000f};
-
-void sys_wait4(Call& /*call*/, int /*process*/, VirtAddr /*status*/, Flags<kWaitRules> /*options*/,
-               VirtAddr /*usage*/) {
-  throw Errno{ECHILD};
-}
-
-void sys_waitid(Call& /*call*/, Number32 kind, int /*number*/, VirtAddr /*info*/, Flags<kWaitIdRules> options,
-                VirtAddr /*usage*/) {
-  constexpr std::uint32_t kByDescriptor = 3;
-  constexpr std::uint32_t kChanges = 0xe;  // WSTOPPED, WEXITED and WCONTINUED
-  require(kind <= kByDescriptor && has(options, kChanges), EINVAL);
-  throw Errno{kind == kByDescriptor ? EBADF : ECHILD};
 }
 
 void sys_uname(Call& call, VirtAddr result) {
@@ -72,39 +90,33 @@ void sys_sysinfo(Call& call, VirtAddr result) {
   };
   call.store(result, Information{.uptime = call.now / 1_s,
                                  .memory = call.kernel.platform.memory,
-                                 .free_memory = call.kernel.free_memory()});
+                                 .free_memory = call.kernel.free_memory(),
+                                 .processes = call.process.container.live_threads});
 }
 
-// Names the limits that are recorded but not enforced. The stack and the open files are enforced, and the
-// rest limit what the guest lacks, such as core dumps, message queues and real-time priorities, or limit
-// nothing on Linux either.
-constexpr std::array<std::string_view, kLimitCount> kUnenforcedLimits{"RLIMIT_CPU",
-                                                                      "RLIMIT_FSIZE",
-                                                                      "RLIMIT_DATA",
-                                                                      "",
-                                                                      "",
-                                                                      "",
-                                                                      "RLIMIT_NPROC",
-                                                                      "",
-                                                                      "RLIMIT_MEMLOCK",
-                                                                      "RLIMIT_AS",
-                                                                      "",
-                                                                      "RLIMIT_SIGPENDING"};
+// Names the limits that are recorded but not enforced. The stack, the processes and the open files are
+// enforced, and the rest limit what the guest lacks, such as core dumps, message queues and real-time
+// priorities, or limit nothing on Linux either.
+constexpr std::array<std::string_view, kLimitCount> kUnenforcedLimits{
+    "RLIMIT_CPU", "RLIMIT_FSIZE",     "RLIMIT_DATA", "", "", "", "", "", "RLIMIT_MEMLOCK", "RLIMIT_AS",
+    "",           "RLIMIT_SIGPENDING"};
 
-void sys_prlimit64(Call& call, int process, Number32 resource, VirtAddr wanted, VirtAddr old) {
-  call.require_own_process(process);
+void sys_prlimit64(Call& call, int number, Number32 resource, VirtAddr wanted, VirtAddr old) {
+  Process& limited = call.process_numbered(number);
+  require(!limited.termination, ESRCH);
   require(resource < kLimitCount, EINVAL);
-  const linux_abi::Limit previous = call.kernel.limits[resource];
+  const linux_abi::Limit previous = limited.limits[resource];
   if (wanted != kNull) {
     const auto limit = call.load<linux_abi::Limit>(wanted);
     require(limit.soft <= limit.hard, EINVAL);
     require(limit.hard <= previous.hard, EPERM);
     if (!kUnenforcedLimits[resource].empty() && limit.soft != linux_abi::Limit::kInfinite)
       call.warn_ignored(kUnenforcedLimits[resource]);
-    if (resource == kStackLimit && Bytes{limit.soft} < kStackTop - call.kernel.stack_bottom)
+    if (resource == kStackLimit &&
+        Bytes{limit.soft} < limited.space->layout.stack_top - limited.space->layout.stack_bottom)
       call.warn_ignored("a lower RLIMIT_STACK");
-    call.kernel.limits[resource] = limit;
-    call.kernel.grow_stack();
+    limited.limits[resource] = limit;
+    limited.space->grow_stack(Bytes{limited.limits[kStackLimit].soft});
   }
   call.store_if_asked(old, previous);
 }
@@ -125,9 +137,17 @@ std::vector<SystemCall> process_calls() {
   return {
       {"exit_group", serve<sys_exit>()},
       {"getpid", serve<sys_getpid>()},
-      {"getppid", answer<1>()},
+      {"getppid", serve<sys_getppid>()},
       {"getpgid", serve<sys_getpgid>()},
-      {"getsid", serve<sys_getpgid>()},
+      {"getsid", serve<sys_getsid>()},
+      {"setpgid", serve<sys_setpgid>()},
+      {"setsid", serve<sys_setsid>()},
+      {"setuid", serve<sys_set_ids<int>>()},
+      {"setgid", serve<sys_set_ids<int>>()},
+      {"setreuid", serve<sys_set_ids<int, int>>()},
+      {"setregid", serve<sys_set_ids<int, int>>()},
+      {"setresuid", serve<sys_set_ids<int, int, int>>()},
+      {"setresgid", serve<sys_set_ids<int, int, int>>()},
       {"getuid", answer<kUserId>()},
       {"geteuid", answer<kUserId>()},
       {"getgid", answer<kUserId>()},
@@ -135,8 +155,6 @@ std::vector<SystemCall> process_calls() {
       {"getresgid", serve<sys_getresuid>()},
       {"getgroups", serve<sys_getgroups>()},
       {"getpriority", serve<sys_getpriority>()},
-      {"wait4", serve<sys_wait4>()},
-      {"waitid", serve<sys_waitid>()},
       {"getresuid", serve<sys_getresuid>()},
       {"uname", serve<sys_uname>()},
       {"sysinfo", serve<sys_sysinfo>()},

@@ -31,7 +31,9 @@ RegularFile::RegularFile(std::filesystem::path host)
     : Inode(FileType::Regular, 0644), host_(std::move(host)) {
   std::error_code absent;
   const std::uintmax_t size = std::filesystem::file_size(host_, absent);
-  if (!absent) size_ = Bytes{size};
+  if (absent) return;
+  size_ = Bytes{size};
+  if (has(raw(std::filesystem::status(host_, absent).permissions()), 0111)) mode = 0755;
 }
 
 void RegularFile::open_host() {
@@ -73,6 +75,11 @@ void RegularFile::copy_to_overlay(const std::filesystem::path& place, bool keep_
   if (users_ > 0) open_host();
 }
 
+void RegularFile::remove_place(const std::filesystem::path& place) {
+  if (place == host_ && !other_places_.empty()) std::swap(host_, other_places_.back());
+  std::erase(other_places_, place);
+}
+
 // Calls `visitor` with each part of a shared page that lies in the range, and its place in the range.
 template <class Visitor>
 void RegularFile::for_shared_parts(Bytes offset, std::size_t count, Visitor visitor) {
@@ -81,7 +88,7 @@ void RegularFile::for_shared_parts(Bytes offset, std::size_t count, Visitor visi
        it != shared_pages_.end() && it->first < end; ++it) {
     const Bytes low = std::max(offset, it->first);
     const Bytes high = std::min(end, it->first + kPageSize);
-    visitor(std::span(*it->second).subspan(raw(low - it->first), raw(high - low)), raw(low - offset));
+    visitor(std::span(it->second->bytes()).subspan(raw(low - it->first), raw(high - low)), raw(low - offset));
   }
 }
 
@@ -97,6 +104,7 @@ std::size_t RegularFile::read(Bytes offset, std::span<std::byte> bytes) {
 
 std::size_t RegularFile::write(Bytes offset, std::span<const std::byte> bytes) {
   require(offset + Bytes{bytes.size()} <= kLargest, EFBIG);
+  module.reset();
   write_fully(descriptor_, offset, bytes, host_);
   size_ = std::max(size_, offset + Bytes{bytes.size()});
   for_shared_parts(offset, bytes.size(), [&](std::span<std::byte> part, std::size_t at) {
@@ -107,10 +115,14 @@ std::size_t RegularFile::write(Bytes offset, std::span<const std::byte> bytes) {
 
 void RegularFile::resize(Bytes size) {
   require(size <= kLargest, EFBIG);
+  module.reset();
   if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) host_failure("resize", host_);
   for_shared_parts(std::min(size, size_), raw(kLargest),
                    [](std::span<std::byte> part, std::size_t) { std::ranges::fill(part, std::byte{}); });
-  if (size < size_) cache.take_dirty(size);
+  if (size < size_) {
+    cache.take_dirty(size);
+    ++truncations;
+  }
   size_ = size;
 }
 
@@ -124,31 +136,36 @@ void RegularFile::zero(Bytes offset, Bytes size) {
                    [](std::span<std::byte> part, std::size_t) { std::ranges::fill(part, std::byte{}); });
 }
 
-std::shared_ptr<PageBytes> RegularFile::private_page(Bytes offset) {
-  auto page = std::make_shared<PageBytes>();
-  return read(offset, *page) > 0 ? page : nullptr;
+std::string RegularFile::whole() {
+  std::string contents(raw(size_), '\0');
+  contents.resize(read(0_B, std::as_writable_bytes(std::span(contents))));
+  return contents;
 }
 
-std::shared_ptr<PageBytes> RegularFile::shared_page(Bytes offset) {
+std::shared_ptr<PageFrame> RegularFile::shared_page(Bytes offset) {
   if (offset >= size_) return nullptr;
   if (const auto found = shared_pages_.find(offset); found != shared_pages_.end()) return found->second;
-  auto page = private_page(offset);
-  if (page) shared_pages_[offset] = page;
-  return page;
+  auto page = std::make_shared<PageFrame>();
+  read(offset, page->bytes());
+  return shared_pages_[offset] = page;
 }
 
-void RegularFile::write_back() {
-  if (in_overlay_ && users_ > 0) {
-    for_shared_parts(0_B, raw(size_), [this](std::span<std::byte> part, std::size_t at) {
-      PageBytes saved{};
-      if (::pread(descriptor_, saved.data(), part.size(), static_cast<off_t>(at)) < 0)
-        host_failure("read", host_);
-      if (std::memcmp(saved.data(), part.data(), part.size()) == 0) return;
-      write_fully(descriptor_, Bytes{at}, part, host_);
-      cache.write(Bytes{at}, Bytes{part.size()});
-    });
+void RegularFile::write_back(Bytes offset, Bytes size) {
+  if (in_overlay_ && users_ > 0 && offset < size_) {
+    for_shared_parts(offset, raw(std::min(size, size_ - offset)),
+                     [&](std::span<std::byte> part, std::size_t at) {
+                       const Bytes place = offset + Bytes{at};
+                       PageBytes saved{};
+                       if (::pread(descriptor_, saved.data(), part.size(), static_cast<off_t>(place)) < 0)
+                         host_failure("read", host_);
+                       if (std::memcmp(saved.data(), part.data(), part.size()) == 0) return;
+                       write_fully(descriptor_, place, part, host_);
+                       cache.write(place, Bytes{part.size()});
+                     });
   }
-  std::erase_if(shared_pages_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  for (auto page = shared_pages_.lower_bound(offset);
+       page != shared_pages_.end() && page->first - offset < size;)
+    page = page->second.use_count() == 1 ? shared_pages_.erase(page) : std::next(page);
 }
 
 }  // namespace pmusim

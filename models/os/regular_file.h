@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "models/memory/mapping.h"
 #include "models/os/inode.h"
@@ -30,14 +32,22 @@ class RegularFile final : public Inode {
   [[nodiscard]] const std::filesystem::path& host_path() const { return host_; }
   [[nodiscard]] bool in_overlay() const { return in_overlay_; }
   void copy_to_overlay(const std::filesystem::path& place, bool keep_contents);
-  void moved_in_overlay(const std::filesystem::path& place) { host_ = place; }
+  // For its names in the overlay, of which hard links give it several.
+  void add_place(const std::filesystem::path& place) { other_places_.push_back(place); }
+  void remove_place(const std::filesystem::path& place);
 
-  // Null past the end of the file. Shared pages stay coherent with reads and writes.
-  std::shared_ptr<PageBytes> private_page(Bytes offset);
-  std::shared_ptr<PageBytes> shared_page(Bytes offset);
-  // Saves the shared pages that have changed, which makes them dirty, and forgets those that nothing maps.
-  void write_back();
+  // The file must be open.
+  std::string whole();
 
+  // Null past the end of the file. The page stays coherent with reads and writes.
+  std::shared_ptr<PageFrame> shared_page(Bytes offset);
+  // Saves the range's shared pages that have changed, which makes them dirty, and forgets those that nothing
+  // maps.
+  void write_back(Bytes offset = 0_B, Bytes size = kLargest);
+
+  std::uint64_t truncations = 0;
+  bool is_input = true;            // while it is the host's; the run folder's own program is none
+  std::optional<ModuleId> module;  // once it has been mapped as code, and until it changes
   PageCache cache;
 
  private:
@@ -46,11 +56,12 @@ class RegularFile final : public Inode {
   void for_shared_parts(Bytes offset, std::size_t count, Visitor visitor);
 
   std::filesystem::path host_;
+  std::vector<std::filesystem::path> other_places_;
   bool in_overlay_ = false;
   Bytes size_{};
   int descriptor_ = -1;  // the host's, while the guest has the file open
   unsigned users_ = 0;
-  std::map<Bytes, std::shared_ptr<PageBytes>> shared_pages_;
+  std::map<Bytes, std::shared_ptr<PageFrame>> shared_pages_;
 };
 
 }  // namespace pmusim

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "models/os/abi.h"
+#include "models/os/missing_libraries.h"
+#include "models/os/target.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -20,7 +23,8 @@ constexpr std::size_t kMostExplanations = 5;
 // The C library looks here for time zones, locales and users, and does well without them.
 constexpr auto kProbedPaths = std::to_array<const char*>(
     {"/etc/localtime", "/etc/nsswitch.conf", "/etc/ld.so.cache", "/usr/share/zoneinfo", "/usr/share/locale",
-     "/usr/lib/locale", "/proc", "/sys", "/dev/tty"});
+     "/usr/lib/locale", "/usr/lib/gconv", "/etc/ld.so.preload", "/etc/suid-debug", "/proc", "/sys",
+     "/dev/tty"});
 
 // Empty if there is no such file.
 fs::path real_path(const fs::path& host) {
@@ -31,6 +35,17 @@ fs::path real_path(const fs::path& host) {
 fs::file_type host_type(const fs::path& host) {
   std::error_code absent;
   return fs::status(host, absent).type();
+}
+
+// The files and folders that a variable names, if it is one of the dynamic loader's.
+std::vector<std::string> loader_paths_in(std::string_view variable) {
+  const std::string_view name = variable.substr(0, variable.find('='));
+  if (name != "LD_LIBRARY_PATH" && name != "LD_PRELOAD" && name != "LD_AUDIT") return {};
+  std::string list(variable.substr(std::min(name.size() + 1, variable.size())));
+  if (name == "LD_PRELOAD") std::ranges::replace(list, ' ', ':');
+  std::vector<std::string> paths;
+  for (const auto path : std::views::split(list, ':')) paths.emplace_back(path.begin(), path.end());
+  return paths;
 }
 
 fs::path joined(const fs::path& base, const fs::path& inner) {
@@ -46,7 +61,10 @@ fs::path users_spelling(const fs::path& guest) {
 }
 
 bool Sandbox::Mount::shows(const Path& inner) const {
-  return hidden == Hidden::Shown ||
+  if (scope == Scope::Libraries && !inner.empty() && inner != "." &&
+      (inner.has_parent_path() || !is_library_name(inner)))
+    return false;
+  return scope == Scope::All ||
          std::ranges::none_of(inner, [](const Path& name) { return name.native().starts_with('.'); });
 }
 
@@ -67,17 +85,55 @@ Sandbox::Sandbox(const ProcessOptions& options, Console& console)
 
   add_passage("/tmp");
   add_passage(kWorkingDirectory);
-  if (!host_directory_.empty()) mounts_[kWorkingDirectory] = {host_directory_, Hidden::Withheld};
+  if (!host_directory_.empty()) mounts_[kWorkingDirectory] = {host_directory_, Scope::NotHidden};
+  if (options.sysroot.empty()) {
+    for (const auto& [guest, host] : target::kSystemPaths) mount_system(guest, real_path(host));
+  } else {
+    const Path root = real_path(host_directory_ / options.sysroot);
+    if (root.empty()) throw Error("the sysroot {} is not there", options.sysroot.string());
+    for (const Path name : {"bin", "lib", "lib64", "sbin", "usr", "etc/ld.so.cache", "etc/alternatives"})
+      mount_system("/" / name, root / name);
+  }
   for (const Path& path : options.allowed) allow(path);
   for (const std::string& argument : options.arguments) {
-    grant(argument, Hidden::Withheld);
+    grant(argument, Scope::NotHidden);
     if (const std::size_t equals = argument.find('='); equals != std::string::npos)
-      grant(argument.substr(equals + 1), Hidden::Withheld);
+      grant(argument.substr(equals + 1), Scope::NotHidden);
+  }
+  for (const Path& folder : options.library_folders) grant(folder, Scope::Libraries);
+  for (const std::string_view variable : options.environment)
+    for (const std::string& path : loader_paths_in(variable))
+      grant(path, fs::is_directory(host_directory_ / path) ? Scope::Libraries : Scope::NotHidden);
+  if (!host_directory_.empty() && find(host_directory_).kind == Entry::Kind::Absent)
+    unclaimed_name_ = host_directory_ / "";
+}
+
+void Sandbox::mount_system(const Path& guest, const Path& host) {
+  if (system_entry_for(guest, host).kind == Entry::Kind::Absent) return;
+  add_passage(guest.parent_path());
+  mounts_[guest] = {host, Scope::System};
+}
+
+// The guest follows links itself, one name at a time, so none leads out of what it may see.
+Sandbox::Entry Sandbox::system_entry_for(const Path& guest, const Path& host) {
+  std::error_code absent;
+  if (!host.empty() && real_path(host.parent_path()) != host.parent_path()) return {};
+  switch (fs::symlink_status(host, absent).type()) {
+    case fs::file_type::symlink:
+      return {Entry::Kind::Link, joined(guest.parent_path(), fs::read_symlink(host))};
+    case fs::file_type::regular: return {Entry::Kind::File, host, true};
+    case fs::file_type::directory: return {Entry::Kind::Directory, host};
+    default: return {};
   }
 }
 
+std::optional<std::string> Sandbox::from_working_directory(const std::string& path) const {
+  if (unclaimed_name_.empty() || !(path + '/').starts_with(unclaimed_name_)) return std::nullopt;
+  return "." + path.substr(unclaimed_name_.size() - 1);
+}
+
 // Makes a path mean to the guest what it means to the user. It may name a file that the guest is to create.
-void Sandbox::grant(const Path& spelling, Hidden hidden) {
+void Sandbox::grant(const Path& spelling, Scope scope) {
   if (spelling.empty()) return;
   Path guest = kWorkingDirectory;
   Path host = host_directory_;
@@ -96,11 +152,11 @@ void Sandbox::grant(const Path& spelling, Hidden hidden) {
     }
   }
   // A lone slash among the arguments is more likely a division sign than leave to read everything.
-  if (hidden == Hidden::Withheld && (host == "/" || !find(guest).target.empty())) return;
-  mounts_[guest] = {host, hidden};
+  if (scope != Scope::All && (host == "/" || !find(guest).target.empty())) return;
+  mounts_[guest] = {host, scope};
   if (const auto inner = path_within(host, host_directory_);
       inner && joined(kWorkingDirectory, *inner) != guest)
-    grant(*inner, hidden);
+    grant(*inner, scope);
 }
 
 // The guest may spell an allowed path from the root or from the working directory.
@@ -108,11 +164,11 @@ void Sandbox::allow(const Path& spelling) {
   const Path host = real_path(host_directory_ / spelling);
   if (host.empty()) throw Error("{}: no such file or folder", spell_allowance_(spelling));
   const Path relative = host.lexically_relative(host_directory_);
-  if (joined(kWorkingDirectory, relative) != "/") grant(relative, Hidden::Shown);
+  if (joined(kWorkingDirectory, relative) != "/") grant(relative, Scope::All);
   for (Path up = "."; joined(kWorkingDirectory, up) != "/"; up /= "..")
-    if (path_within(joined(host_directory_, up), host)) grant(up, Hidden::Shown);
-  grant(spelling, Hidden::Shown);
-  grant(host, Hidden::Shown);
+    if (path_within(joined(host_directory_, up), host)) grant(up, Scope::All);
+  grant(spelling, Scope::All);
+  grant(host, Scope::All);
 }
 
 void Sandbox::add_passage(Path guest) {
@@ -155,7 +211,7 @@ bool Sandbox::depends_on_host(const Path& guest) const {
 
 std::optional<fs::path> Sandbox::allowance_for(const Path& guest) const {
   const auto mount = mount_of(guest);
-  if (mount == mounts_.end() || mount->second.hidden != Hidden::Shown) return std::nullopt;
+  if (mount == mounts_.end() || mount->second.scope != Scope::All) return std::nullopt;
   return mount->first;
 }
 
@@ -163,8 +219,10 @@ Sandbox::Entry Sandbox::find(const Path& guest) const {
   if (aliases_.contains(guest)) return {Entry::Kind::WorkingDirectory, {}};
   if (const auto mount = mount_of(guest); mount != mounts_.end()) {
     const Path inner = guest.lexically_relative(mount->first);
-    if (Entry entry = entry_for(joined(mount->second.host, inner)); entry.kind != Entry::Kind::Absent)
-      return entry;
+    const Path host = joined(mount->second.host, inner);
+    Entry entry = mount->second.scope == Scope::System && !is_concealed(host) ? system_entry_for(guest, host)
+                                                                              : entry_for(host);
+    if (entry.kind != Entry::Kind::Absent) return entry;
   }
   return {passages_.contains(guest) ? Entry::Kind::Directory : Entry::Kind::Absent, {}};
 }
@@ -190,6 +248,8 @@ void Sandbox::explain_absence(const Path& guest) {
   if (explained_.size() == kMostExplanations || std::ranges::any_of(kProbedPaths, [&](const char* base) {
         return path_within(guest, base).has_value();
       }))
+    return;
+  if (const auto mount = mount_of(guest); mount != mounts_.end() && mount->second.scope == Scope::System)
     return;
   const Path spelling = users_spelling(guest);
   const Path host = host_directory_ / spelling;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "models/os/process.h"
+#include "models/os/launch.h"
 
 namespace pmusim {
 
@@ -26,6 +26,7 @@ class Sandbox {
     Kind kind = Kind::Absent;
     // A link's guest target; else the host's path, which is empty if a directory only leads to others.
     Path target;
+    bool is_systems = false;  // so a running machine has it in its page cache
   };
 
   Sandbox(const ProcessOptions& options, Console& console);
@@ -37,15 +38,19 @@ class Sandbox {
   [[nodiscard]] bool depends_on_host(const Path& guest) const;
   // The allowed path under which the guest sees this one, if that is how it does.
   [[nodiscard]] std::optional<Path> allowance_for(const Path& guest) const;
+  // The rest of a path that begins with the host's name for the working directory, if that name means nothing
+  // else to the guest.
+  [[nodiscard]] std::optional<std::string> from_working_directory(const std::string& path) const;
   // Tells the user if the guest missed a file only because it is confined.
   void explain_absence(const Path& guest);
 
  private:
-  enum class Hidden : bool { Withheld, Shown };
+  // What a mount shows. Of the system's files that is what is not hidden, with links as they are written.
+  enum class Scope : std::uint8_t { NotHidden, All, Libraries, System };
 
   struct Mount {
     Path host;  // canonical
-    Hidden hidden;
+    Scope scope;
 
     [[nodiscard]] bool shows(const Path& inner) const;
   };
@@ -53,8 +58,10 @@ class Sandbox {
   using Mounts = std::map<Path, Mount, std::greater<>>;  // by guest path, each before its ancestors
 
   [[nodiscard]] Mounts::const_iterator mount_of(const Path& guest) const;
-  void grant(const Path& spelling, Hidden hidden);
+  void grant(const Path& spelling, Scope scope);
   void allow(const Path& spelling);
+  void mount_system(const Path& guest, const Path& host);
+  [[nodiscard]] static Entry system_entry_for(const Path& guest, const Path& host);
   void add_passage(Path guest);
   [[nodiscard]] bool is_concealed(const Path& host) const;
   [[nodiscard]] Entry entry_for(const Path& host) const;
@@ -62,6 +69,7 @@ class Sandbox {
   Console& console_;
   std::function<std::string(const std::string&)> spell_allowance_;
   Path host_directory_;
+  std::string unclaimed_name_;  // that of host_directory_ with a slash, or else empty
   std::vector<Path> concealed_;
   Mounts mounts_;
   std::set<Path> passages_;  // directories on the way to what is granted

@@ -22,7 +22,8 @@ void sys_sched_setaffinity(Call& call, int thread, Number32 size, VirtAddr wante
   call.copy_in(wanted,
                std::as_writable_bytes(std::span(&bits, 1)).first(std::min<std::size_t>(size, sizeof bits)));
   Thread& target = call.thread_numbered(thread);
-  const CoreSet cores = CoreSet(bits) & call.kernel.platform.cores;
+  const CoreSet cores =
+      CoreSet(bits) & target.process->placement.cores & CoreSet::first(call.kernel.platform.topology.cores);
   require(!cores.empty(), EINVAL);
   call.kernel.threads.set_affinity(target, cores);
 }

@@ -11,22 +11,22 @@ namespace pmusim {
 namespace {
 
 constexpr FlagRules kActionRules{.modelled = Disposition::kOnAlternateStack | Disposition::kRestart |
-                                             Disposition::kNoDefer | Disposition::kOnce,
-                                 // SA_NOCLDSTOP and SA_NOCLDWAIT, with no children; SA_SIGINFO, since every
-                                 // handler gets it; SA_EXPOSE_TAGBITS.
-                                 .inert = 0x1 | 0x2 | 0x4 | 0x800,
+                                             Disposition::kNoDefer | Disposition::kOnce |
+                                             Disposition::kNoStops | Disposition::kNoZombies,
+                                 // SA_SIGINFO, since every handler gets it; SA_EXPOSE_TAGBITS.
+                                 .inert = 0x4 | 0x800,
                                  .unknown = kIgnoredByLinux};
 
 void sys_rt_sigaction(Call& call, Signal signal, VirtAddr wanted, VirtAddr old, SignalSetSize /*checked*/) {
   require(is_signal(signal), EINVAL);
-  Disposition& disposition = call.kernel.disposition(signal);
+  Disposition& disposition = call.process.disposition(signal);
   const Disposition previous = disposition;
   if (wanted != kNull) {
     require(!has(set_of(signal), kUncatchable), EINVAL);
     disposition = call.load<Disposition>(wanted);
     disposition.flags = admit(call, kActionRules, disposition.flags);
     disposition.mask &= ~kUncatchable;
-    discard_if_ignored(call.kernel, signal);
+    discard_if_ignored(call.process, signal);
   }
   call.store_if_asked(old, previous);
 }
@@ -37,14 +37,14 @@ void sys_rt_sigprocmask(Call& call, Number32 how, VirtAddr wanted, VirtAddr old,
     const auto set = call.load<SignalSet>(wanted);
     const std::array results{previous | set, previous & ~set, set};  // SIG_BLOCK, SIG_UNBLOCK, SIG_SETMASK
     require(how < results.size(), EINVAL);
-    set_signal_mask(call.kernel, call.thread, results[how], call.now);
+    set_signal_mask(call.thread, results[how], call.now);
   }
   call.store_if_asked(old, previous);
 }
 
 void sys_rt_sigpending(Call& call, VirtAddr result, Bytes size) {
   require(raw(size) <= sizeof(SignalSet), EINVAL);
-  const SignalSet pending = (set_of(call.thread.pending_signals) | set_of(call.kernel.pending_signals)) &
+  const SignalSet pending = (set_of(call.thread.pending_signals) | set_of(call.process.pending_signals)) &
                             call.thread.blocked_signals;
   call.copy_out(result, std::as_bytes(std::span(&pending, 1)).first(raw(size)));
 }
@@ -59,7 +59,7 @@ Signal sys_rt_sigtimedwait(Call& call, VirtAddr set, VirtAddr result, VirtAddr t
                            SignalSetSize /*checked*/) {
   const SignalSet wanted = call.load<SignalSet>(set) & ~kUncatchable;
   const Time deadline = call.resumed ? call.resumed->deadline : load_timeout(call, timeout);
-  if (const std::optional<SignalInfo> info = take_signal(call.kernel, call.thread, wanted)) {
+  if (const std::optional<SignalInfo> info = take_signal(call.thread, wanted)) {
     call.store_if_asked(result, *info);
     return info->signal;
   }
@@ -71,7 +71,7 @@ std::uint64_t sys_rt_sigreturn(Call& call) {
   try {
     leave_handler(call);
   } catch (const Errno&) {
-    force_signal(call.kernel, call.thread, {Signal::Segmentation}, "rt_sigreturn found no signal frame");
+    force_signal(call.thread, {Signal::Segmentation}, "rt_sigreturn found no signal frame", call.now);
   }
   return call.thread.hart.registers[linux_abi::kFirstArgument];
 }
@@ -88,24 +88,22 @@ void sys_sigaltstack(Call& call, VirtAddr wanted, VirtAddr old) {
 // Signal 0 only asks whether the target exists.
 void send_from(Call& call, Thread& target, const PendingSignal& pending) {
   require(raw(pending.info.signal) == 0 || is_signal(pending.info.signal), EINVAL);
-  require(raw(pending.info.signal) == 0 || send_signal(call.kernel, target, pending, call.now), EAGAIN);
+  require(raw(pending.info.signal) == 0 || send_signal(target, pending, call.now), EAGAIN);
 }
 
 SignalInfo sent_by_self(const Call& call, Signal signal, int code) {
-  return {.signal = signal, .code = code, .origin = std::uint64_t{kUserId} << 32 | call.kernel.process_id};
+  return {.signal = signal, .code = code, .origin = std::uint64_t{kUserId} << 32 | call.process.number()};
 }
 
-// Linux offers a process's signal to its main thread first. The process is the only one in its group.
-Thread& thread_of_process(Call& call, int process) {
-  if (process != -call.kernel.process_id) call.require_own_process(process);
-  Thread* main = call.kernel.threads.find(call.kernel.process_id);
-  return main ? *main : call.thread;
+void send_from(Call& call, Process& target, const SignalInfo& info) {
+  require(raw(info.signal) == 0 || is_signal(info.signal), EINVAL);
+  require(raw(info.signal) == 0 || signal_process(target, info, call.now), EAGAIN);
 }
 
 Thread& thread_in(Call& call, int process, int thread) {
   require(process > 0 && thread > 0, EINVAL);
   Thread& found = call.thread_numbered(thread);
-  require(process == call.kernel.process_id, ESRCH);
+  require(process == found.process->number(), ESRCH);
   return found;
 }
 
@@ -115,12 +113,25 @@ void sys_tgkill(Call& call, int process, int thread, Signal signal) {
 }
 
 void sys_tkill(Call& call, int thread, Signal signal) {
-  sys_tgkill(call, call.kernel.process_id, thread, signal);
+  require(thread > 0, EINVAL);
+  sys_tgkill(call, call.thread_numbered(thread).process->number(), thread, signal);
 }
 
-void sys_kill(Call& call, int process, Signal signal) {
-  send_from(call, thread_of_process(call, process),
-            {sent_by_self(call, signal, SignalInfo::kFromKill), true});
+// A number below 1 stands for a group: 0 for the caller's, and -1 for all but the caller.
+void sys_kill(Call& call, int number, Signal signal) {
+  const SignalInfo info = sent_by_self(call, signal, SignalInfo::kFromKill);
+  if (number > 0) {
+    send_from(call, call.process_numbered(number), info);
+    return;
+  }
+  const std::int64_t group = number == 0 ? call.process.group : -std::int64_t{number};
+  bool has_any = false;
+  for (const auto& [each, process] : call.process.container.processes) {
+    if (number == -1 ? process.get() == &call.process : process->group != group) continue;
+    send_from(call, *process, info);
+    has_any = true;
+  }
+  require(has_any, ESRCH);
 }
 
 // A thread may forge the si_code of the kernel, kill or tkill only in a signal to itself.
@@ -135,7 +146,7 @@ SignalInfo load_info(Call& call, int target, Signal signal, VirtAddr address) {
 void sys_rt_sigqueueinfo(Call& call, int process, Signal signal, VirtAddr address) {
   const SignalInfo info = load_info(call, process, signal, address);
   require(process > 0, ESRCH);
-  send_from(call, thread_of_process(call, process), {info, true});
+  send_from(call, call.process_numbered(process), info);
 }
 
 void sys_rt_tgsigqueueinfo(Call& call, int process, int thread, Signal signal, VirtAddr address) {

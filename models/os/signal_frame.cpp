@@ -26,12 +26,12 @@ struct SignalFrame {
 static_assert(sizeof(SignalFrame) == 1088);
 
 // On Linux this is in the vDSO. Unwinders know a signal frame by these two instructions.
-void map_return_code(Kernel& kernel) {
+void map_return_code(Process& process) {
   constexpr std::array<std::uint32_t, 2> kCode{0x08b0'0893, 0x0000'0073};  // li a7, 139; ecall
-  if (kernel.memory.mappings().at(kSignalReturn)) return;
-  kernel.memory.map(kSignalReturn, kPageSize, {.read = true, .write = true});
-  std::ignore = kernel.memory.write(kSignalReturn, std::as_bytes(std::span(kCode)));
-  std::ignore = kernel.memory.protect(kSignalReturn, kPageSize, {.read = true, .execute = true});
+  if (process.memory().mappings().at(kSignalReturn)) return;
+  process.memory().map(kSignalReturn, kPageSize, {.read = true, .write = true});
+  std::ignore = process.memory().write(kSignalReturn, std::as_bytes(std::span(kCode)));
+  std::ignore = process.memory().protect(kSignalReturn, kPageSize, {.read = true, .execute = true});
 }
 
 }  // namespace
@@ -57,9 +57,10 @@ int set_alternate_stack(Thread& thread, const Thread::AlternateStack& stack) {
   return 0;
 }
 
-bool enter_handler(Kernel& kernel, Thread& thread, const SignalInfo& info) {
+bool enter_handler(Thread& thread, const SignalInfo& info) {
+  Process& process = *thread.process;
   riscv::Hart& hart = thread.hart;
-  Disposition& disposition = kernel.disposition(info.signal);
+  Disposition& disposition = process.disposition(info.signal);
   SignalFrame frame{.info = info,
                     .stack = thread.alternate_stack,
                     .mask = thread.saved_mask.value_or(thread.blocked_signals),
@@ -77,14 +78,14 @@ bool enter_handler(Kernel& kernel, Thread& thread, const SignalInfo& info) {
                                      Bytes{sizeof frame + hart.vectors.registers.size()},
                                  16_B);
   if (is_on_it && at < frame.stack.base) return false;
-  if (!kernel.memory.write(at, std::as_bytes(std::span(&frame, 1))) ||
-      !kernel.memory.write(at + Bytes{sizeof frame}, hart.vectors.registers))
+  if (!process.memory().write(at, std::as_bytes(std::span(&frame, 1))) ||
+      !process.memory().write(at + Bytes{sizeof frame}, hart.vectors.registers))
     return false;
-  map_return_code(kernel);
+  map_return_code(process);
   if (has(frame.stack.flags, Thread::AlternateStack::kDisarmsItself)) thread.alternate_stack = {};
 
-  kernel.observer.entered_handler(thread.id, interrupted_stack, at);
-  kernel.threads.charge(thread, kernel.config.signal_latency, Cause::Syscall, Event::Signals);
+  process.container.audience.observer.entered_handler(thread.id, interrupted_stack, at);
+  process.kernel.threads.charge(thread, process.kernel.config.signal_latency, Cause::Syscall, Event::Signals);
   hart.pc = VirtAddr{disposition.handler};
   hart.registers[riscv::kReturnAddress] = raw(kSignalReturn);
   hart.registers[riscv::kStackPointer] = raw(at);
@@ -111,7 +112,7 @@ void leave_handler(Call& call) {
   hart.fcsr = static_cast<std::uint8_t>(frame.fcsr);
   set_alternate_stack(call.thread, frame.stack);  // Linux ignores its errors too
   call.thread.left_handler = true;
-  set_signal_mask(call.kernel, call.thread, frame.mask, call.now);
+  set_signal_mask(call.thread, frame.mask, call.now);
 }
 
 }  // namespace pmusim

@@ -6,7 +6,7 @@
 namespace pmusim {
 
 // Saves the thread's state there, and points the thread at the handler. False if the stack has no room.
-bool enter_handler(Kernel& kernel, Thread& thread, const SignalInfo& info);
+bool enter_handler(Thread& thread, const SignalInfo& info);
 // Restores what the handler has left there.
 void leave_handler(Call& call);
 

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "models/os/kernel.h"
+#include "models/os/lifetime.h"
 #include "models/os/signal_frame.h"
 
 namespace pmusim {
@@ -19,7 +20,7 @@ namespace {
 
 struct StandardSignal {
   std::string_view meaning;
-  bool fatal = true;  // by default; nothing could continue a stopped guest, so stopping is fatal too
+  bool acts = true;  // by default: it ends the process, or stops it
 };
 
 constexpr auto kStandardSignals = std::to_array<StandardSignal>({
@@ -61,33 +62,50 @@ StandardSignal describe_signal(Signal signal) {
   return index < kStandardSignals.size() ? kStandardSignals[index] : StandardSignal{"real-time signal"};
 }
 
-bool is_ignored(Kernel& kernel, Signal signal) {
-  const std::uint64_t handler = kernel.disposition(signal).handler;
+bool is_ignored(Process& process, Signal signal) {
+  const std::uint64_t handler = process.disposition(signal).handler;
   return handler == Disposition::kIgnore ||
-         (handler == Disposition::kDefault && !describe_signal(signal).fatal);
+         (handler == Disposition::kDefault && !describe_signal(signal).acts);
 }
 
-void kill_with(Kernel& kernel, const Thread& thread, Signal signal, const std::string& detail) {
+constexpr bool stops(Signal signal) { return signal >= Signal::Stop && signal <= Signal::TerminalOutput; }
+
+void kill_with(Thread& thread, Signal signal, const std::string& detail, Time now) {
   std::string reason(describe_signal(signal).meaning);
   if (!detail.empty()) reason += ": " + detail;
-  kernel.terminate({128 + raw(signal), raw(signal), reason, thread.hart.pc, thread.id});
+  end_process(thread, {128 + raw(signal), raw(signal), reason, thread.place(), thread.id}, now);
+}
+
+void discard_pending(Process& process, const std::function<bool(Signal)>& matches) {
+  const auto is_it = [&](const PendingSignal& each) { return matches(each.info.signal); };
+  std::erase_if(process.pending_signals, is_it);
+  for (Thread* thread : process.threads) std::erase_if(thread->pending_signals, is_it);
+}
+
+// These act as they are sent, whatever is then done with them.
+void control_job(Process& process, Signal signal, Time now) {
+  if (stops(signal)) discard_pending(process, [](Signal each) { return each == Signal::Continue; });
+  if (signal == Signal::Kill) process.stopped_by = Signal::None;
+  if (signal != Signal::Continue) return;
+  discard_pending(process, stops);
+  continue_process(process, now);
 }
 
 SignalSet wanted_by(const Thread& thread) {
   return thread.exiting ? 0 : ~thread.blocked_signals | (thread.wait ? thread.wait->signals : 0);
 }
 
-Thread* thread_that_wants(Kernel& kernel, Thread& first_choice, Signal signal) {
+Thread* thread_that_wants(Process& process, Thread& first_choice, Signal signal) {
   if (has(wanted_by(first_choice), set_of(signal))) return &first_choice;
-  for (const auto& [id, thread] : kernel.threads.all())
-    if (has(wanted_by(thread), set_of(signal))) return &kernel.threads[id];
+  for (Thread* thread : process.threads)
+    if (has(wanted_by(*thread), set_of(signal))) return thread;
   return nullptr;
 }
 
-void enter_handler_or_die(Kernel& kernel, Thread& thread, const SignalInfo& info) {
-  if (!enter_handler(kernel, thread, info))
-    kill_with(kernel, thread, Signal::Segmentation,
-              fmt::format("the stack has no room for the handler of signal {}", raw(info.signal)));
+void enter_handler_or_die(Thread& thread, const SignalInfo& info, Time now) {
+  if (!enter_handler(thread, info))
+    kill_with(thread, Signal::Segmentation,
+              fmt::format("the stack has no room for the handler of signal {}", raw(info.signal)), now);
 }
 
 // The call either fails with EINTR, or is made again after the handler.
@@ -108,86 +126,94 @@ SignalSet set_of(const PendingSignals& pending) {
   return set;
 }
 
-bool is_any_pending(const Kernel& kernel, const std::function<bool(const PendingSignal&)>& matches) {
-  return std::ranges::any_of(kernel.pending_signals, matches) ||
-         std::ranges::any_of(kernel.threads.all(), [&](const auto& entry) {
-           return std::ranges::any_of(entry.second.pending_signals, matches);
+bool is_any_pending(const Process& process, const std::function<bool(const PendingSignal&)>& matches) {
+  return std::ranges::any_of(process.pending_signals, matches) ||
+         std::ranges::any_of(process.threads, [&](const Thread* thread) {
+           return std::ranges::any_of(thread->pending_signals, matches);
          });
 }
 
 // A standard signal is pending once at most: for a thread, and for the process whichever thread is to take
 // it.
-bool send_signal(Kernel& kernel, Thread& thread, const PendingSignal& pending, Time now) {
+bool send_signal(Thread& thread, const PendingSignal& pending, Time now) {
   constexpr std::size_t kMostQueued = 4096;
+  Process& process = *thread.process;
   const Signal signal = pending.info.signal;
-  if (is_ignored(kernel, signal) && !has(thread.blocked_signals, set_of(signal))) return true;
-  Thread* taker = pending.for_process ? thread_that_wants(kernel, thread, signal) : &thread;
-  PendingSignals& queue = taker ? taker->pending_signals : kernel.pending_signals;
+  control_job(process, signal, now);
+  if (is_ignored(process, signal) && !has(thread.blocked_signals, set_of(signal))) return true;
+  Thread* taker = pending.for_process ? thread_that_wants(process, thread, signal) : &thread;
+  PendingSignals& queue = taker ? taker->pending_signals : process.pending_signals;
   const auto is_twin = [&](const PendingSignal& other) {
     return other.info.signal == signal && other.for_process == pending.for_process;
   };
   if (!is_real_time(signal) && pending.info.code != SignalInfo::kFromTimer &&
-      (pending.for_process ? is_any_pending(kernel, is_twin) : std::ranges::any_of(queue, is_twin)))
+      (pending.for_process ? is_any_pending(process, is_twin) : std::ranges::any_of(queue, is_twin)))
     return true;
   if (is_real_time(signal) && queue.size() >= kMostQueued) return false;
   queue.push_back(pending);
   if (!taker || !has(wanted_by(*taker), set_of(signal))) return true;
-  kernel.threads.send_ipi(*taker);
-  interrupt_wait(kernel, *taker, now);
+  process.kernel.threads.send_ipi(*taker);
+  interrupt_wait(*taker, now);
   return true;
 }
 
-void force_signal(Kernel& kernel, Thread& thread, const SignalInfo& info, const std::string& detail) {
-  if (kernel.termination) return;
-  const bool is_caught = kernel.disposition(info.signal).handler > Disposition::kIgnore &&
-                         !has(thread.blocked_signals, set_of(info.signal));
-  if (!is_caught || !enter_handler(kernel, thread, info)) kill_with(kernel, thread, info.signal, detail);
+bool signal_process(Process& process, const SignalInfo& info, Time now) {
+  return !process.first_thread() || send_signal(*process.first_thread(), {info, true}, now);
 }
 
-void set_signal_mask(Kernel& kernel, Thread& thread, SignalSet mask, Time now) {
+void force_signal(Thread& thread, const SignalInfo& info, const std::string& detail, Time now) {
+  Process& process = *thread.process;
+  if (thread.exiting) return;
+  const bool is_caught = process.disposition(info.signal).handler > Disposition::kIgnore &&
+                         !has(thread.blocked_signals, set_of(info.signal));
+  if (!is_caught || !enter_handler(thread, info)) kill_with(thread, info.signal, detail, now);
+}
+
+void set_signal_mask(Thread& thread, SignalSet mask, Time now) {
+  Process& process = *thread.process;
   thread.blocked_signals = mask & ~kUncatchable;
-  PendingSignals loose = std::exchange(kernel.pending_signals, {});
+  PendingSignals loose = std::exchange(process.pending_signals, {});
   std::erase_if(thread.pending_signals, [&](const PendingSignal& each) {
     const bool leaves = each.for_process && !has(wanted_by(thread), set_of(each.info.signal));
     if (leaves) loose.push_back(each);
     return leaves;
   });
   for (PendingSignal& each : loose) {
-    if (is_ignored(kernel, each.info.signal) && !has(thread.blocked_signals, set_of(each.info.signal)))
-      kernel.timers.note_delivery(each.info);  // it is taken, and then dropped
+    if (is_ignored(process, each.info.signal) && !has(thread.blocked_signals, set_of(each.info.signal)))
+      process.timers.note_delivery(each.info);  // it is taken, and then dropped
     else
-      send_signal(kernel, thread, each, now);
+      send_signal(thread, each, now);
   }
 }
 
-void discard_if_ignored(Kernel& kernel, Signal signal) {
-  if (!is_ignored(kernel, signal)) return;
-  const auto is_it = [signal](const PendingSignal& each) { return each.info.signal == signal; };
-  std::erase_if(kernel.pending_signals, is_it);
-  for (const auto& [id, thread] : kernel.threads.all())
-    std::erase_if(kernel.threads[id].pending_signals, is_it);
+void discard_if_ignored(Process& process, Signal signal) {
+  if (is_ignored(process, signal)) discard_pending(process, [signal](Signal each) { return each == signal; });
 }
 
-std::optional<SignalInfo> take_signal(Kernel& kernel, Thread& thread, SignalSet wanted) {
-  for (PendingSignals* queue : {&thread.pending_signals, &kernel.pending_signals}) {
+std::optional<SignalInfo> take_signal(Thread& thread, SignalSet wanted) {
+  Process& process = *thread.process;
+  for (PendingSignals* queue : {&thread.pending_signals, &process.pending_signals}) {
     const SignalSet ready = set_of(*queue) & wanted;
     if (ready == 0) continue;
     const auto first = std::ranges::find(*queue, static_cast<Signal>(std::countr_zero(ready) + 1),
                                          [](const PendingSignal& each) { return each.info.signal; });
     SignalInfo info = first->info;
     queue->erase(first);
-    kernel.timers.note_delivery(info);
+    process.timers.note_delivery(info);
     return info;
   }
   return std::nullopt;
 }
 
-void interrupt_wait(Kernel& kernel, Thread& thread, Time now) {
+void interrupt_wait(Thread& thread, Time now) {
   if (!thread.wait) return;
   const Wait wait = *thread.wait;
   const SignalSet ready = set_of(thread.pending_signals) & wanted_by(thread);
-  if (ready == 0 || wait.kind == WaitKind::Storage || is_polled(wait.kind)) return;
-  kernel.threads.wake(thread, nullptr, now);
+  const bool goes_on =
+      wait.kind == WaitKind::Storage || is_polled(wait.kind) || wait.on_signal == OnSignal::Ignore;
+  if (ready == 0 || (goes_on && !has(ready, set_of(Signal::Kill)))) return;
+  Process& process = *thread.process;
+  process.kernel.threads.wake(thread, nullptr, now);
   if (has(ready, wait.signals)) return;  // the call is made again, and takes it
 
   if (const Bytes moved = std::exchange(thread.resumption, {}).value_or(Resumption{}).moved; moved != 0_B)
@@ -196,25 +222,30 @@ void interrupt_wait(Kernel& kernel, Thread& thread, Time now) {
     thread.interrupted = wait.on_signal;
   if (wait.time_left != VirtAddr{} && wait.deadline != kNever<Time>) {
     const auto left = linux_abi::Timespec::of(std::max(wait.deadline, now) - now);
-    std::ignore = kernel.memory.write(wait.time_left, std::as_bytes(std::span(&left, 1)));
+    std::ignore = process.memory().write(wait.time_left, std::as_bytes(std::span(&left, 1)));
   }
 }
 
-bool deliver_signals(Kernel& kernel, Thread& thread, Time now) {
+bool deliver_signals(Thread& thread, Time now) {
   if (thread.pending_signals.empty() && !thread.interrupted && !thread.saved_mask) return false;
-  const std::optional<SignalInfo> info = take_signal(kernel, thread, ~thread.blocked_signals);
+  const std::optional<SignalInfo> info = take_signal(thread, ~thread.blocked_signals);
   if (!info) {
     settle_interrupted_call(thread, nullptr);
     const std::optional<SignalSet> saved = std::exchange(thread.saved_mask, {});
-    if (saved) set_signal_mask(kernel, thread, *saved, now);
+    if (saved) set_signal_mask(thread, *saved, now);
     return saved.has_value();
   }
-  const Disposition& disposition = kernel.disposition(info->signal);
+  Process& process = *thread.process;
+  const Disposition& disposition = process.disposition(info->signal);
   if (disposition.handler > Disposition::kIgnore) {
     settle_interrupted_call(thread, &disposition);
-    enter_handler_or_die(kernel, thread, *info);
-  } else if (!is_ignored(kernel, info->signal)) {
-    kill_with(kernel, thread, info->signal, "");
+    enter_handler_or_die(thread, *info, now);
+  } else if (is_ignored(process, info->signal)) {
+    return true;
+  } else if (stops(info->signal) && process.container.live_processes > 1) {  // or nothing could continue it
+    stop_process(thread, info->signal, now);
+  } else {
+    kill_with(thread, info->signal, "", now);
   }
   return true;
 }

@@ -12,7 +12,7 @@
 
 namespace pmusim {
 
-struct Kernel;
+struct Process;
 struct Thread;
 
 enum class Signal : int {
@@ -25,7 +25,10 @@ enum class Signal : int {
   Segmentation = 11,
   BrokenPipe = 13,
   Alarm = 14,
+  Child = 17,
+  Continue = 18,
   Stop = 19,
+  TerminalOutput = 22,  // the last of those that stop
   VirtualAlarm = 26,
   Profiling = 27,
   Io = 29,
@@ -43,6 +46,8 @@ inline constexpr SignalSet kUncatchable = set_of(Signal::Kill) | set_of(Signal::
 struct Disposition {
   static constexpr std::uint64_t kDefault = 0;
   static constexpr std::uint64_t kIgnore = 1;
+  static constexpr std::uint64_t kNoStops = 1;  // of children, as is the next
+  static constexpr std::uint64_t kNoZombies = 2;
   static constexpr std::uint64_t kOnAlternateStack = 0x0800'0000;
   static constexpr std::uint64_t kRestart = 0x1000'0000;
   static constexpr std::uint64_t kNoDefer = 0x4000'0000;
@@ -78,21 +83,23 @@ using PendingSignals = std::vector<PendingSignal>;
 
 SignalSet set_of(const PendingSignals& pending);
 // For the process, or for any of its threads.
-bool is_any_pending(const Kernel& kernel, const std::function<bool(const PendingSignal&)>& matches);
+bool is_any_pending(const Process& process, const std::function<bool(const PendingSignal&)>& matches);
 
 // The process's signal goes to `thread` unless that blocks it. False if too many are queued.
-bool send_signal(Kernel& kernel, Thread& thread, const PendingSignal& pending, Time now);
+bool send_signal(Thread& thread, const PendingSignal& pending, Time now);
+// The same for any of its threads, if it still has one.
+bool signal_process(Process& process, const SignalInfo& info, Time now);
 // Acts whatever the mask, as for a fault. `detail` may be empty.
-void force_signal(Kernel& kernel, Thread& thread, const SignalInfo& info, const std::string& detail);
+void force_signal(Thread& thread, const SignalInfo& info, const std::string& detail, Time now);
 // Also passes the process's signals between the thread and the others.
-void set_signal_mask(Kernel& kernel, Thread& thread, SignalSet mask, Time now);
-void discard_if_ignored(Kernel& kernel, Signal signal);
+void set_signal_mask(Thread& thread, SignalSet mask, Time now);
+void discard_if_ignored(Process& process, Signal signal);
 // The lowest of the set that is pending for the thread or its process.
-std::optional<SignalInfo> take_signal(Kernel& kernel, Thread& thread, SignalSet wanted);
+std::optional<SignalInfo> take_signal(Thread& thread, SignalSet wanted);
 
 // Ends the thread's wait, if it has a signal that may interrupt that.
-void interrupt_wait(Kernel& kernel, Thread& thread, Time now);
+void interrupt_wait(Thread& thread, Time now);
 // For a thread that is about to run its own code. Returns whether there was anything to do.
-bool deliver_signals(Kernel& kernel, Thread& thread, Time now);
+bool deliver_signals(Thread& thread, Time now);
 
 }  // namespace pmusim

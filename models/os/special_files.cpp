@@ -55,42 +55,45 @@ class Stream final : public Inode {
   std::vector<std::byte> looked_at_;
 };
 
-void install_standard_streams(Kernel& kernel) {
-  Console& console = kernel.console;
-  const auto install = [&](const char* path, Stream::Source source, Stream::Sink sink) {
+}  // namespace
+
+void open_standard_streams(Process& process) {
+  Console& console = process.container.audience.console;
+  const auto open = [&](Stream::Source source, Stream::Sink sink) {
     const std::uint32_t flags = source ? linux_abi::kReadOnly : linux_abi::kWriteOnly;
     const auto stream = std::make_shared<Stream>(FileType::Pipe, std::move(source), std::move(sink));
-    const int descriptor = kernel.descriptors.add(std::make_shared<OpenFile>(stream, flags), false);
-    kernel.files.assign_number(*stream);
-    if (kernel.process_id != kProcessId) return;  // the first process has given the names
-    kernel.files.install(path, stream);
-    kernel.files.install(fmt::format("/dev/fd/{}", descriptor), stream);
+    process.files.assign_number(*stream);
+    process.descriptors.add(std::make_shared<OpenFile>(stream, flags), false);
+    if (flags == linux_abi::kWriteOnly) process.container.outputs.push_back(stream);
   };
-  install("/dev/stdin", [&console](auto bytes) { return console.read(bytes); }, nullptr);
-  install("/dev/stdout", nullptr, [&console](auto bytes) { console.write_output(bytes); });
-  install("/dev/stderr", nullptr, [&console](auto bytes) { console.write_error(bytes); });
+  open([&console, has_input = process.rank == 0](auto bytes) { return has_input ? console.read(bytes) : 0; },
+       nullptr);
+  open(nullptr, [&console](auto bytes) { console.write_output(bytes); });
+  open(nullptr, [&console](auto bytes) { console.write_error(bytes); });
 }
 
-void install_devices(Kernel& kernel) {
+void install_devices(Container& container) {
+  FileSystem& files = container.files;
   const auto install = [&](
                            const char* path, Stream::Source source, Stream::Sink sink = [](auto) {}) {
-    kernel.files.install(path,
-                         std::make_shared<Stream>(FileType::Device, std::move(source), std::move(sink)));
+    files.install(path, std::make_shared<Stream>(FileType::Device, std::move(source), std::move(sink)));
   };
   const auto zero = std::make_shared<ZeroDevice>();
   install("/dev/null", [](auto) { return 0; });
-  kernel.files.install("/dev/zero", zero);
+  files.install("/dev/zero", zero);
   install(
       "/dev/full", [zero](auto bytes) { return zero->read(0_B, bytes); }, [](auto) { throw Errno{ENOSPC}; });
   for (const char* path : {"/dev/random", "/dev/urandom"}) {
-    install(path, [&kernel](auto bytes) {
-      kernel.fill_with_entropy(bytes);
+    install(path, [&container](auto bytes) {
+      container.fill_with_entropy(bytes);
       return bytes.size();
     });
   }
+  files.install_directory("/dev/shm");
+  files.install("/dev/fd", std::make_shared<SymbolicLink>("/proc/self/fd"));
+  for (int descriptor = 0; const char* path : {"/dev/stdin", "/dev/stdout", "/dev/stderr"})
+    files.install(path, std::make_shared<SymbolicLink>(fmt::format("/proc/self/fd/{}", descriptor++)));
 }
-
-}  // namespace
 
 std::size_t ZeroDevice::read(Bytes /*offset*/, std::span<std::byte> bytes) {
   std::ranges::fill(bytes, std::byte{});
@@ -100,11 +103,13 @@ std::size_t ZeroDevice::read(Bytes /*offset*/, std::span<std::byte> bytes) {
 void Pipe::opened(bool reads, bool writes) {
   if (reads) ++readers_;
   if (writes) ++writers_;
+  if (has_reader() && has_writer()) ++times_connected;
 }
 
 void Pipe::closed(bool reads, bool writes) {
   if (reads && --readers_ == 0) ++times_drained;
   if (writes && --writers_ == 0) ++times_filled;
+  if (!has_reader() && !has_writer()) contents_.clear();
 }
 
 bool Pipe::blocks_write(std::span<const std::byte> bytes) const {
@@ -114,7 +119,8 @@ bool Pipe::blocks_write(std::span<const std::byte> bytes) const {
 
 std::uint16_t Pipe::events() const {
   return (contents_.empty() ? 0 : linux_abi::kReadable) | (room() < kAtomicWrite ? 0 : linux_abi::kWritable) |
-         (writers_ == 0 ? linux_abi::kHungUp : 0) | (readers_ == 0 ? linux_abi::kFailed : 0);
+         (writers_ == 0 && times_connected != 0 ? linux_abi::kHungUp : 0) |
+         (readers_ == 0 ? linux_abi::kFailed : 0);
 }
 
 std::uint64_t Pipe::control(Call& call, std::uint32_t request, std::uint64_t argument) {
@@ -146,11 +152,6 @@ std::size_t Pipe::write(Bytes /*offset*/, std::span<const std::byte> bytes) {
   contents_.insert(contents_.end(), bytes.begin(), bytes.end());
   ++times_filled;
   return bytes.size();
-}
-
-void install_special_files(Kernel& kernel) {
-  install_standard_streams(kernel);
-  install_devices(kernel);
 }
 
 }  // namespace pmusim

@@ -7,7 +7,8 @@
 
 namespace pmusim {
 
-struct Kernel;
+struct Container;
+struct Process;
 
 class Pipe final : public Inode {
  public:
@@ -24,8 +25,13 @@ class Pipe final : public Inode {
   [[nodiscard]] std::uint16_t events() const override;
   std::uint64_t control(Call& call, std::uint32_t request, std::uint64_t argument) override;
 
+  [[nodiscard]] bool has_reader() const { return readers_ > 0; }
+  [[nodiscard]] bool has_writer() const { return writers_ > 0; }
   [[nodiscard]] Bytes capacity() const { return capacity_; }
   void set_capacity(Bytes least);
+
+  bool is_named = false;
+  std::uint64_t times_connected = 0;  // with both ends open
 
  private:
   static constexpr Bytes kAtomicWrite = 4_KiB;  // PIPE_BUF
@@ -45,7 +51,8 @@ struct ZeroDevice final : Inode {
   std::size_t write(Bytes /*offset*/, std::span<const std::byte> bytes) override { return bytes.size(); }
 };
 
-// Makes /dev, and opens the standard streams.
-void install_special_files(Kernel& kernel);
+void install_devices(Container& container);
+// For a process that the run begins with. Only the first has any input.
+void open_standard_streams(Process& process);
 
 }  // namespace pmusim

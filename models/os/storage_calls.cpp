@@ -16,7 +16,7 @@ RegularFile& stored_file(const OpenFile& file, int otherwise) {
 
 void sys_ftruncate(Call& call, int descriptor, Bytes size) {
   require(size <= kNever<Bytes>, EINVAL);
-  const OpenFile& file = call.kernel.descriptors[descriptor];
+  const OpenFile& file = call.process.descriptors[descriptor];
   require(file.writable(), EINVAL);
   stored_file(file, EINVAL).resize(size);
   file.inode->note_modification(call.now);
@@ -30,7 +30,7 @@ constexpr FlagRules kAllocationRules{.modelled = kKeepSize | kPunchHole | kZeroR
 
 // The disk never fills, so there is no room to reserve.
 void sys_fallocate(Call& call, int descriptor, Flags<kAllocationRules> mode, Bytes offset, Bytes size) {
-  const OpenFile& file = call.kernel.descriptors[descriptor];
+  const OpenFile& file = call.process.descriptors[descriptor];
   require(offset <= kNever<Bytes> && size <= kNever<Bytes> && size > 0_B, EINVAL);
   require(!has(mode, kPunchHole) || mode == (kPunchHole | kKeepSize), EOPNOTSUPP);
   require(file.writable(), EBADF);
@@ -42,10 +42,10 @@ void sys_fallocate(Call& call, int descriptor, Flags<kAllocationRules> mode, Byt
 }
 
 void sys_fsync(Call& call, int descriptor) {
-  const OpenFile& file = call.kernel.descriptors[descriptor];
+  const OpenFile& file = call.process.descriptors[descriptor];
   call.storage_done = file.inode->type == FileType::Directory
                           ? call.now + call.kernel.config.storage.fsync_latency
-                          : call.kernel.sync_to_storage(stored_file(file, EINVAL), call.now);
+                          : call.process.drive.sync(stored_file(file, EINVAL), call.now);
 }
 
 Bytes take_dirty_under(Inode& inode) {
@@ -61,9 +61,9 @@ Bytes take_dirty_under(Inode& inode) {
 }
 
 void sys_sync(Call& call) {
-  Kernel& kernel = call.kernel;
-  const Bytes dirty = take_dirty_under(*kernel.files.resolve(nullptr, "/", LastLink::Keep).inode);
-  call.storage_done = kernel.transfer_with_storage(dirty, call.now) + kernel.config.storage.fsync_latency;
+  Process& process = call.process;
+  const Bytes dirty = take_dirty_under(*process.files.resolve(nullptr, "/", LastLink::Keep).inode);
+  call.storage_done = process.drive.transfer(dirty, call.now) + process.kernel.config.storage.fsync_latency;
 }
 
 enum class FileAdvice : std::uint32_t { Normal, Random, Sequential, WillNeed, DontNeed, NoReuse };
@@ -72,7 +72,7 @@ constexpr bool is_valid(FileAdvice advice) { return advice <= FileAdvice::NoReus
 
 // A size of 0 reaches to the end.
 void sys_fadvise64(Call& call, int descriptor, Bytes offset, Bytes size, FileAdvice advice) {
-  OpenFile& file = call.kernel.descriptors[descriptor];
+  OpenFile& file = call.process.descriptors[descriptor];
   require(file.inode->type != FileType::Pipe, ESPIPE);
   require(size <= kNever<Bytes> && is_valid(advice), EINVAL);
   auto* stored = dynamic_cast<RegularFile*>(file.inode.get());
@@ -82,14 +82,16 @@ void sys_fadvise64(Call& call, int descriptor, Bytes offset, Bytes size, FileAdv
     case FileAdvice::Normal: file.pattern = ReadPattern::Normal; break;
     case FileAdvice::Random: file.pattern = ReadPattern::Random; break;
     case FileAdvice::Sequential: file.pattern = ReadPattern::Sequential; break;
-    case FileAdvice::WillNeed: call.kernel.read_ahead(call.thread, *stored, offset, size, call.now); break;
+    case FileAdvice::WillNeed:
+      call.process.drive.read_ahead(call.thread, *stored, offset, size, call.now);
+      break;
     case FileAdvice::DontNeed: stored->cache.drop_clean(offset, size); break;
     case FileAdvice::NoReuse: break;  // Linux 6.1 does nothing either
   }
 }
 
 void sys_readahead(Call& call, int descriptor, Bytes offset, Bytes size) {
-  const OpenFile& file = call.kernel.descriptors[descriptor];
+  const OpenFile& file = call.process.descriptors[descriptor];
   require(file.readable(), EBADF);
   require(file.inode->type == FileType::Regular, EINVAL);
   sys_fadvise64(call, descriptor, offset, size, FileAdvice::WillNeed);

@@ -2,11 +2,10 @@
 
 namespace pmusim {
 
+struct Container;
 struct Kernel;
-struct Thread;
 
-// Makes the parts of /proc and /sys from which libraries learn about the machine and the process.
-void install_system_files(Kernel& kernel);
-void install_thread_files(Kernel& kernel, const Thread& thread);
+// Makes the parts of /proc, /sys and /etc from which libraries learn about the machine and the user.
+void install_system_files(Kernel& kernel, Container& container);
 
 }  // namespace pmusim

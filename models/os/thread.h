@@ -10,19 +10,23 @@
 #include <vector>
 
 #include "models/base/ids.h"
-#include "models/isa/riscv/hart.h"
 #include "models/os/inode.h"
 #include "models/os/signals.h"
+#include "models/os/target.h"
 #include "models/probe/cause.h"
 #include "models/probe/thread_observer.h"
 
 namespace pmusim {
+
+struct Process;
+struct UserSpace;
 
 // What becomes of a call whose wait a handler has ended.
 enum class OnSignal : std::uint8_t {
   Restart,  // under SA_RESTART, and else it fails
   Fail,
   Repeat,
+  Ignore,  // the wait goes on, unless the signal is SIGKILL
 };
 
 // The word on which a thread waits. Mappings of the same shared memory give the same key.
@@ -43,7 +47,6 @@ struct Wait {
   std::uint32_t bitset = 0;
   std::function<bool()> is_over;                                     // asked after each system call
   std::string_view awaited = "a signal or a time that never comes";  // for the report of a deadlock
-  bool ranks_may_end = false;
   OnSignal on_signal = OnSignal::Restart;
   VirtAddr time_left{};   // is written there if a signal ends it
   SignalSet signals = 0;  // that the call takes itself
@@ -59,6 +62,7 @@ struct ResourceUsage {
   std::uint64_t preemptions = 0;
   Bytes read{};
   Bytes written{};
+  Bytes peak_resident{};
 
   ResourceUsage& operator+=(const ResourceUsage& more) {
     cpu += more.cpu;
@@ -69,6 +73,7 @@ struct ResourceUsage {
     preemptions += more.preemptions;
     read += more.read;
     written += more.written;
+    peak_resident = std::max(peak_resident, more.peak_resident);
     return *this;
   }
 };
@@ -93,9 +98,6 @@ struct Resumption {
   Time deadline = kNever<Time>;
 };
 
-// As the guest knows it.
-constexpr int number_of(ThreadId thread) { return kProcessId + static_cast<int>(thread); }
-
 struct Thread {
   struct AlternateStack {
     static constexpr std::uint64_t kInUse = 1;
@@ -107,7 +109,9 @@ struct Thread {
     Bytes size{};
   };
 
-  [[nodiscard]] int number() const { return number_of(id); }
+  [[nodiscard]] int number() const { return number_of(named_after); }
+  // Of the instruction that it is at, or that it has just trapped for.
+  [[nodiscard]] ModuleAddr place(Bytes back = 0_B) const;
   [[nodiscard]] Time cpu_time(Time now) const {
     return state == ThreadState::Running ? usage.cpu + (std::max(now, running_since) - running_since)
                                          : usage.cpu;
@@ -121,8 +125,11 @@ struct Thread {
   }
 
   ThreadId id{};
-  riscv::Hart hart;
-  std::array<char, 16> name{"program"};
+  ThreadId named_after{};  // itself, until it takes its process's number in exec
+  std::shared_ptr<Process> process;
+  std::shared_ptr<UserSpace> space;  // its process's, unless exec has replaced that while this one exits
+  target::Hart hart;
+  std::array<char, 16> name{};
   SignalSet blocked_signals = 0;
   std::optional<SignalSet> saved_mask;  // while a call waits under another
   PendingSignals pending_signals;
@@ -144,6 +151,7 @@ struct Thread {
   CoreId core{};  // that it runs on, is queued for, or ran on last
   std::optional<CoreId> ran_on;
   std::optional<Wait> wait;
+  bool starts_run = false;  // so nothing has to be switched away from
   bool exiting = false;
   Cause switch_cause = Cause::Wakeup;  // of its next switch onto a core
   Time running_since{};

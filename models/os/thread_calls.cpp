@@ -1,4 +1,4 @@
-// Calls that make, name, count and end threads.
+// Calls that name, count and end threads.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,70 +9,22 @@
 #include "models/os/call_table.h"
 #include "models/os/counter_driver.h"
 #include "models/os/futex.h"
-#include "models/os/system_files.h"
+#include "models/os/lifetime.h"
 
 namespace pmusim {
 namespace {
 
-constexpr std::uint64_t kSharesMemory = 0x100;
-constexpr std::uint64_t kSharesDirectory = 0x200;
-constexpr std::uint64_t kSharesDescriptors = 0x400;
-constexpr std::uint64_t kSharesHandlers = 0x800;
-constexpr std::uint64_t kWantsDescriptor = 0x1000;  // CLONE_PIDFD
-constexpr std::uint64_t kSuspendsParent = 0x4000;   // CLONE_VFORK
-constexpr std::uint64_t kSharesProcess = 0x10000;
-constexpr std::uint64_t kSetTls = 0x80000;
-constexpr std::uint64_t kParentSetId = 0x100000;
-constexpr std::uint64_t kChildClearId = 0x200000;
-constexpr std::uint64_t kChildSetId = 0x1000000;
-constexpr std::uint64_t kNewNamespaces = 0x7e02'0000;
-constexpr FlagRules kCloneRules{
-    .modelled = kSharesMemory | kSharesDirectory | kSharesDescriptors | kSharesHandlers | kWantsDescriptor |
-                kSuspendsParent | kSharesProcess | kSetTls | kParentSetId | kChildClearId | kChildSetId |
-                kNewNamespaces,
-    // A thread sends no signal as it exits and has its creator's parent. Nothing traces it, and it has no
-    // semaphores or I/O scheduler. Linux ignores CLONE_DETACHED.
-    .inert = 0xff | 0x8000 | 0x2000 | 0x80'0000 | 0x4'0000 | 0x8000'0000 | 0x40'0000};
-
-void check_clone_flags(Call& call, std::uint64_t flags) {
-  require(!has(flags, kSharesProcess) || (has(flags, kSharesHandlers) && !has(flags, kWantsDescriptor)),
-          EINVAL);
-  require(!has(flags, kSharesHandlers) || has(flags, kSharesMemory), EINVAL);
-  if (!has(flags, kSharesProcess)) call.not_modelled("the starting of another process", ENOSYS);
-  require(!has(flags, kNewNamespaces), EPERM);
-  if (has(flags, kSuspendsParent)) call.warn_ignored("CLONE_VFORK");
-  if (!has(flags, kSharesDirectory)) call.warn_ignored("the lack of CLONE_FS");
-  if (!has(flags, kSharesDescriptors)) call.warn_ignored("the lack of CLONE_FILES");
-}
-
-int sys_clone(Call& call, Flags<kCloneRules> flags, VirtAddr stack, VirtAddr parent_word, Number64 tls,
-              VirtAddr child_word) {
-  constexpr Register kThreadPointer = 4;
-  check_clone_flags(call, flags);
-  require(call.kernel.threads.live() < call.kernel.config.most_threads, EAGAIN);
-
-  Thread& child = call.kernel.threads.create(&call.thread, call.now);
-  install_thread_files(call.kernel, child);
-  if (call.kernel.uses_counters) call.kernel.counters->created(child, call.thread);
-  child.hart.registers[linux_abi::kFirstArgument] = 0;
-  if (stack != kNull) child.hart.registers[riscv::kStackPointer] = raw(stack);
-  if (has(flags, kSetTls)) child.hart.registers[kThreadPointer] = tls;
-  if (has(flags, kChildClearId)) child.cleared_on_exit = child_word;
-  if (has(flags, kParentSetId)) call.store(parent_word, child.number());
-  if (has(flags, kChildSetId)) call.store(child_word, child.number());
-  return child.number();
-}
-
 // The process outlives its main thread, and ends with that thread's status.
 void sys_exit_thread(Call& call, Number<std::uint8_t> status) {
-  Kernel& kernel = call.kernel;
-  if (call.thread.number() == kernel.process_id) kernel.main_status = status;
+  Process& process = call.process;
+  if (call.thread.number() == process.number()) process.main_status = status;
+  if (process.threads.size() == 1) {
+    end_process(call.thread, {process.main_status, 0, "", call.thread.place(), call.thread.id}, call.now);
+    return;
+  }
   release_futexes(call);
-  kernel.threads.exit(call.thread);
-  set_signal_mask(kernel, call.thread, ~SignalSet{0}, call.now);
-  if (kernel.uses_counters) kernel.counters->exited(call.thread);
-  if (kernel.threads.live() == 0)
-    kernel.terminate({kernel.main_status, 0, "", call.thread.hart.pc, call.thread.id});
+  call.kernel.threads.exit(call.thread, call.now);
+  set_signal_mask(call.thread, ~SignalSet{0}, call.now);
 }
 
 int sys_gettid(Call& call) { return call.thread.number(); }
@@ -87,20 +39,41 @@ void sys_set_robust_list(Call& call, VirtAddr head, Bytes size) {
   call.thread.robust_list = head;
 }
 
+enum class ProcessOption : std::uint32_t {
+  SetOrphanSignal = 1,
+  GetOrphanSignal = 2,
+  GetDumpable = 3,
+  SetName = 15,
+  GetName = 16,
+  ReadCapabilityBound = 23,
+  SetNoNewPrivileges = 38,
+  NameMapping = 0x5356'4d41,
+  SetTracer = 0x5961'6d61,
+};
+
 // The options that are modelled have one argument.
-void sys_prctl(Call& call, int option, VirtAddr name, Number64 /*third*/, Number64 /*fourth*/,
-               Number64 /*fifth*/) {
-  constexpr int kSetName = 15;
-  constexpr int kGetName = 16;
-  constexpr int kNameMapping = 0x5356'4d41;  // PR_SET_VMA, which allocators try and many kernels lack
-  if (option == kGetName) {
-    call.store(name, call.thread.name);
-    return;
+int sys_prctl(Call& call, ProcessOption option, VirtAddr argument, Number64 /*third*/, Number64 /*fourth*/,
+              Number64 /*fifth*/) {
+  constexpr std::uint64_t kLastCapability = 40;
+  switch (option) {
+    case ProcessOption::SetOrphanSignal:
+      require(raw(argument) <= kLastSignal, EINVAL);
+      call.process.orphan_signal = static_cast<Signal>(argument);
+      return 0;
+    case ProcessOption::GetOrphanSignal: call.store(argument, call.process.orphan_signal); return 0;
+    case ProcessOption::GetDumpable: return 1;
+    case ProcessOption::SetName:
+      rename_thread(call.thread, call.load_text(argument, call.thread.name.size() - 1), call.now);
+      return 0;
+    case ProcessOption::GetName: call.store(argument, call.thread.name); return 0;
+    case ProcessOption::ReadCapabilityBound: require(raw(argument) <= kLastCapability, EINVAL); return 1;
+    case ProcessOption::SetNoNewPrivileges:
+      return 0;  // no program gives any
+    // Programs try these two, and many kernels lack them.
+    case ProcessOption::NameMapping:
+    case ProcessOption::SetTracer: throw Errno{EINVAL};
   }
-  require(option != kNameMapping, EINVAL);
-  if (option != kSetName) call.not_modelled(fmt::format("option {}", option), EINVAL);
-  call.kernel.threads.rename(call.thread, call.load_text(name, call.thread.name.size() - 1));
-  if (call.kernel.uses_counters) call.kernel.counters->renamed(call.thread);
+  call.not_modelled(fmt::format("option {}", raw(option)), EINVAL);
 }
 
 constexpr FlagRules kCounterRules{.modelled = 0xf};
@@ -108,9 +81,8 @@ constexpr FlagRules kCounterRules{.modelled = 0xf};
 int sys_perf_event_open(Call& call, VirtAddr attributes, int thread, int core, int group,
                         Flags<kCounterRules, std::uint64_t> flags) {
   CounterDriver* counters = call.kernel.counters;
-  if (!counters) throw Errno{ENOSYS};
+  if (!counters || &call.process.container != &call.kernel.program()) throw Errno{ENOSYS};
   call.kernel.uses_counters = true;
-  call.kernel.threads.on_switch = [counters](const ContextSwitch& change) { counters->switched(change); };
   return counters->open(call, attributes, thread, core, group, flags);
 }
 
@@ -118,7 +90,6 @@ int sys_perf_event_open(Call& call, VirtAddr attributes, int thread, int core, i
 
 std::vector<SystemCall> thread_calls() {
   return {
-      {"clone", serve<sys_clone>()},
       {"exit", serve<sys_exit_thread>()},
       {"gettid", serve<sys_gettid>()},
       {"set_tid_address", serve<sys_set_tid_address>()},

@@ -9,24 +9,30 @@
 #include <utility>
 #include <vector>
 
+#include "models/os/process.h"
+
 namespace pmusim {
 
-ThreadScheduler::ThreadScheduler(const OsConfig& config, const Platform& platform, std::uint64_t seed,
-                                 ThreadObserver& observer)
-    : config_(config.scheduler),
-      topology_(platform.topology),
-      observer_(observer),
-      allowed_(platform.cores),
-      created_(*platform.threads_created) {
+namespace {
+
+ThreadObserver& observer_of(const Thread& thread) { return thread.process->container.audience.observer; }
+
+}  // namespace
+
+ThreadScheduler::ThreadScheduler(const OsConfig& config, Topology topology, std::uint64_t seed)
+    : config_(config.scheduler), topology_(topology) {
   for (const CoreId core : CoreSet::first(topology_.cores))
     cores_.push_back({CoreNoise(config.noise, seed, core)});
 }
 
-Thread& ThreadScheduler::create(const Thread* parent, Time now) {
-  const auto id = static_cast<ThreadId>(created_++);
+Thread& ThreadScheduler::create(const std::shared_ptr<Process>& process, const Thread* parent, Time now) {
+  Container& container = process->container;
+  const ThreadId id = std::exchange(container.next_thread, ThreadId{raw(container.next_thread) + 1});
   Thread& thread = threads_[id];
-  thread.id = id;
-  thread.affinity = allowed_;
+  thread.id = thread.named_after = id;
+  thread.process = process;
+  thread.space = process->space;
+  thread.affinity = process->placement.cores & CoreSet::first(topology_.cores);
   if (parent) {
     thread.hart = parent->hart;
     thread.name = parent->name;
@@ -35,27 +41,33 @@ Thread& ThreadScheduler::create(const Thread* parent, Time now) {
     thread.policy = parent->policy;
     charge(*parent, config_.wakeup_latency, Cause::Syscall);
   }
-  ++live_;
-  observer_.created(id, parent ? parent->id : ThreadId::None, now);
+  thread.starts_run = parent == nullptr;
+  by_number_[thread.number()] = &thread;
+  process->threads.push_back(&thread);
+  ++thread.space->threads;
+  ++container.live_threads;
+  observer_of(thread).created(id,
+                              {parent ? parent->id : ThreadId::None, parent && parent->process != process},
+                              {thread.space, &thread.space->code}, now);
   enqueue(thread);
   return thread;
 }
 
 Thread* ThreadScheduler::find(int number) {
-  const auto found = threads_.find(static_cast<ThreadId>(std::int64_t{number} - kProcessId));
-  return found == threads_.end() || found->second.exiting ? nullptr : &found->second;
+  const auto found = by_number_.find(number);
+  return found == by_number_.end() ? nullptr : found->second;
+}
+
+void ThreadScheduler::renumber(Thread& thread, ThreadId named_after) {
+  by_number_.erase(thread.number());
+  thread.named_after = named_after;
+  by_number_[thread.number()] = &thread;
 }
 
 ThreadId ThreadScheduler::thread_for(CoreId id) const {
   const RunQueue& core = cores_[raw(id)];
   if (core.current) return core.current->id;
   return core.queue.empty() ? ThreadId::None : core.queue.front()->id;
-}
-
-ResourceUsage ThreadScheduler::usage_at(Time now) const {
-  ResourceUsage total = usage_of_exited_;
-  for (const auto& [id, thread] : threads_) total += thread.usage_at(now);
-  return total;
 }
 
 void ThreadScheduler::charge(const Thread& thread, Cycles cycles, Cause cause, std::optional<Event> event,
@@ -85,20 +97,8 @@ void ThreadScheduler::await_transfer(Thread& thread, ThreadId culprit, Time now,
   thread.wait->kind = WaitKind::Transfer;
   set_deadline(thread, done);
   if (thread.state != ThreadState::Blocked) return;
-  observer_.woken(thread.id, culprit, now);
-  observer_.blocked(thread.id, WaitKind::Transfer, now);
-}
-
-void ThreadScheduler::end_all(Time now) {
-  waiting_.clear();
-  find_next_deadline();
-  for (RunQueue& core : cores_) core.queue.clear();
-  std::erase_if(threads_, [&](auto& entry) {
-    Thread& thread = threads_[entry.first];
-    if (thread.state != ThreadState::Running) observer_.exited(thread.id, now);
-    if (!std::exchange(thread.exiting, true)) send_ipi(thread);
-    return thread.state != ThreadState::Running;
-  });
+  observer_of(thread).woken(thread.id, culprit, now);
+  observer_of(thread).blocked(thread.id, WaitKind::Transfer, now);
 }
 
 void ThreadScheduler::yield(const Thread& thread) {
@@ -106,9 +106,33 @@ void ThreadScheduler::yield(const Thread& thread) {
   if (!core.queue.empty()) core.preempted_for = Cause::Syscall;
 }
 
-void ThreadScheduler::exit(Thread& thread) {
+void ThreadScheduler::exit(Thread& thread, Time now) {
+  Process& process = *thread.process;
+  process.usage_of_exited += thread.usage_at(now);
+  if (thread.number() == process.number()) process.last_name = thread.name;
+  std::erase(process.threads, &thread);
+  --process.container.live_threads;
+  by_number_.erase(thread.number());
   thread.exiting = true;
-  --live_;
+  if (std::exchange(thread.wait, {})) {
+    std::erase(waiting_, &thread);
+    find_next_deadline();
+  }
+
+  if (thread.state == ThreadState::Running) {
+    send_ipi(thread);
+    return;
+  }
+  RunQueue& core = cores_[raw(thread.core)];
+  if (std::erase(core.queue, &thread) != 0) set_timer(core);
+  remove(thread, now);
+}
+
+void ThreadScheduler::remove(Thread& thread, Time now) {
+  observer_of(thread).exited(thread.id, now);
+  thread.process->container.announce(&TaskWatcher::exited, thread, now);
+  if (--thread.space->threads == 0) thread.space->release();
+  threads_.erase(thread.id);
 }
 
 void ThreadScheduler::wake(Thread& thread, const Thread* waker, Time now) {
@@ -119,7 +143,7 @@ void ThreadScheduler::wake(Thread& thread, const Thread* waker, Time now) {
   if (thread.state == ThreadState::Running) return;  // it had not left its core yet
   thread.state = ThreadState::Runnable;
   thread.switch_cause = wait.kind == WaitKind::Transfer ? Cause::Communication : Cause::Wakeup;
-  observer_.woken(thread.id, waker ? waker->id : ThreadId::None, now);
+  observer_of(thread).woken(thread.id, waker ? waker->id : ThreadId::None, now);
   enqueue(thread);
 }
 
@@ -137,12 +161,6 @@ void ThreadScheduler::set_affinity(Thread& thread, CoreSet affinity) {
   }
 }
 
-void ThreadScheduler::rename(Thread& thread, std::string_view name) {
-  thread.name = {};
-  name.copy(thread.name.data(), thread.name.size() - 1);
-  observer_.renamed(thread.id, thread.name.data());
-}
-
 // Among equally loaded cores, a thread prefers its own, then its socket's, then one that no sleeper will want
 // back. New threads spread over the sockets.
 CoreId ThreadScheduler::place(const Thread& thread) const {
@@ -151,7 +169,7 @@ CoreId ThreadScheduler::place(const Thread& thread) const {
   std::array<unsigned, kMostCores> on_core{};
   std::array<unsigned, kMostCores> on_socket{};
   for (const auto& [id, other] : threads_) {
-    if (&other == &thread || other.exiting) continue;
+    if (&other == &thread || other.exiting || !thread.process->placement.cores.contains(other.core)) continue;
     ++on_core[raw(other.core)];
     ++on_socket[topology_.socket_of(other.core)];
   }
@@ -215,18 +233,17 @@ Assignment ThreadScheduler::next(CoreId id, Time now) {
 
 void ThreadScheduler::switch_threads(CoreId id, Time now) {
   RunQueue& core = cores_[raw(id)];
-  ContextSwitch change{id, ThreadId::None, ThreadId::None, false, now};
-  if (const Thread* leaving = core.current) {
-    change.from = leaving->id;
-    change.preempts = !leaving->wait && !leaving->exiting;
-    switch_out(core, now);
-  }
+  Thread* const leaving = core.current;
+  ContextSwitch change{id, leaving, nullptr, leaving != nullptr && !leaving->wait && !leaving->exiting, now};
+  if (leaving) switch_out(core, now);
   if (Thread* thread = core.queue.empty() ? steal(id) : core.queue.front()) {
-    change.to = thread->id;
+    change.to = thread;
     switch_in(id, *thread, now);
   }
   set_timer(core);
-  if (on_switch && change.from != change.to) on_switch(change);
+  if (change.from != change.to)
+    (leaving ? leaving : change.to)->process->container.announce(&TaskWatcher::switched, change);
+  if (leaving && leaving->exiting) remove(*leaving, now);
 }
 
 void ThreadScheduler::switch_out(RunQueue& core, Time now) {
@@ -235,19 +252,16 @@ void ThreadScheduler::switch_out(RunQueue& core, Time now) {
   --busy_cores_;
   thread.usage.cpu = thread.cpu_time(now);
   thread.hart.reservation.reset();
-  if (thread.exiting) {
-    observer_.exited(thread.id, now);
-    usage_of_exited_ += thread.usage;
-    threads_.erase(thread.id);
-  } else if (thread.wait) {
+  if (thread.exiting) return;
+  if (thread.wait) {
     thread.state = ThreadState::Blocked;
     if (!is_polled(thread.wait->kind)) ++thread.usage.waits;
-    observer_.blocked(thread.id, thread.wait->kind, now);
+    observer_of(thread).blocked(thread.id, thread.wait->kind, now);
   } else {
     thread.state = ThreadState::Runnable;
     thread.switch_cause = preempted_for.value_or(Cause::OsNoise);
     ++thread.usage.preemptions;
-    observer_.preempted(thread.id, now);
+    observer_of(thread).preempted(thread.id, now);
     enqueue(thread);
   }
 }
@@ -263,9 +277,9 @@ void ThreadScheduler::switch_in(CoreId id, Thread& thread, Time now) {
   thread.core = id;
   thread.state = ThreadState::Running;
   thread.running_since = now;
-  observer_.started_running(thread.id, id, now);
+  observer_of(thread).started_running(thread.id, id, now);
   const std::optional<CoreId> before = std::exchange(thread.ran_on, id);
-  if ((!before && threads_.size() == 1) || thread.switch_cause == Cause::Communication) return;
+  if ((!before && thread.starts_run) || thread.switch_cause == Cause::Communication) return;
   charge(thread, config_.switch_latency, thread.switch_cause,
          before ? std::optional(Event::ContextSwitches) : std::nullopt);
   if (before && before != id)

@@ -12,47 +12,33 @@
 
 #include "models/os/assignment.h"
 #include "models/os/noise.h"
-#include "models/os/process.h"
 #include "models/os/thread.h"
 
 namespace pmusim {
-
-// A core goes from one thread to another. None stands for idling.
-struct ContextSwitch {
-  CoreId core{};
-  ThreadId from{};
-  ThreadId to{};
-  bool preempts = false;
-  Time time{};
-};
 
 // Keeps the threads, and decides which runs where. Each core has a queue. A thread that becomes runnable goes
 // back to its core if that is idle, and else to the least loaded. A core that runs out of threads takes one
 // from the longest queue.
 class ThreadScheduler {
  public:
-  ThreadScheduler(const OsConfig& config, const Platform& platform, std::uint64_t seed,
-                  ThreadObserver& observer);
+  ThreadScheduler(const OsConfig& config, Topology topology, std::uint64_t seed);
 
-  // A copy of its parent, if it has one.
-  Thread& create(const Thread* parent, Time now);
+  // It joins the process, in the process's memory, as a copy of its parent if it has one.
+  Thread& create(const std::shared_ptr<Process>& process, const Thread* parent, Time now);
   Thread& operator[](ThreadId id) { return threads_.at(id); }
   // By the guest's number. Null if there is none, or it is exiting.
   Thread* find(int number);
   [[nodiscard]] const std::map<ThreadId, Thread>& all() const { return threads_; }
-  [[nodiscard]] unsigned live() const { return live_; }
   [[nodiscard]] const std::vector<Thread*>& waiting() const { return waiting_; }  // oldest first
   Thread* current(CoreId core) { return cores_[raw(core)].current; }
   [[nodiscard]] bool is_busy() const { return busy_cores_ != 0; }
   [[nodiscard]] ThreadId thread_for(CoreId id) const;
-  [[nodiscard]] ResourceUsage usage_at(Time now) const;
 
-  // These four are for a running thread, and take effect when its core next asks.
+  // These three are for a running thread, and take effect when its core next asks.
   void charge(const Thread& thread, Cycles cycles, Cause cause, std::optional<Event> event = {},
               std::uint32_t count = 1);
   void block(Thread& thread, Wait wait);
   void yield(const Thread& thread);
-  void exit(Thread& thread);
 
   // `waker` is null for a timer.
   void wake(Thread& thread, const Thread* waker, Time now);
@@ -60,11 +46,12 @@ class ThreadScheduler {
   void send_ipi(const Thread& thread);
   // For a thread that waits for a late peer, which has come `now`.
   void await_transfer(Thread& thread, ThreadId culprit, Time now, Time done);
-  // Ends every thread, for a process that has ended while others go on.
-  void end_all(Time now);
+  // It leaves its process at once. If it is running, it lasts until its core has stopped; otherwise it is
+  // gone.
+  void exit(Thread& thread, Time now);
+  void renumber(Thread& thread, ThreadId named_after);
   void set_deadline(Thread& thread, Time deadline);
   void set_affinity(Thread& thread, CoreSet affinity);
-  void rename(Thread& thread, std::string_view name);
 
   Assignment next(CoreId id, Time now);
   [[nodiscard]] Time next_timer() const { return std::min(next_deadline_, next_core_timer_); }
@@ -73,8 +60,6 @@ class ThreadScheduler {
   [[nodiscard]] bool has_ipis() const { return !ipis_.empty(); }
   void set_fast_forwarding(bool fast_forwarding, Time now);
   [[nodiscard]] bool fast_forwarding() const { return fast_forwarding_; }
-
-  std::function<void(const ContextSwitch&)> on_switch;
 
  private:
   struct RunQueue {
@@ -91,6 +76,7 @@ class ThreadScheduler {
   [[nodiscard]] CoreId place(const Thread& thread) const;
   void enqueue(Thread& thread);
   Thread* steal(CoreId thief);
+  void remove(Thread& thread, Time now);
   void switch_threads(CoreId id, Time now);
   void switch_out(RunQueue& core, Time now);
   void switch_in(CoreId id, Thread& thread, Time now);
@@ -101,13 +87,9 @@ class ThreadScheduler {
 
   SchedulerConfig config_;
   Topology topology_;
-  ThreadObserver& observer_;
   std::map<ThreadId, Thread> threads_;
-  CoreSet allowed_;
-  std::uint32_t& created_;
-  unsigned live_ = 0;
+  std::map<int, Thread*> by_number_;  // of those that are not exiting
   unsigned busy_cores_ = 0;
-  ResourceUsage usage_of_exited_;
   std::vector<Thread*> waiting_;
   std::vector<RunQueue> cores_;
   CoreSet ipis_;

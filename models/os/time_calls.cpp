@@ -10,15 +10,6 @@
 namespace pmusim {
 namespace {
 
-constexpr Time kClockTick = 10_ms;
-
-struct Timeval {
-  std::uint64_t seconds;
-  std::uint64_t microseconds;
-};
-
-Timeval timeval_of(Time time) { return {time / 1_s, time % 1_s / 1_us}; }
-
 // The time scale shortens the tick, but changes no clock.
 Time resolution_of(const Call& call, const GuestClock& clock) {
   const OsConfig& config = call.kernel.config;
@@ -28,7 +19,8 @@ Time resolution_of(const Call& call, const GuestClock& clock) {
 Time reading_of(const Call& call, const GuestClock& clock) {
   if (clock.kind != ClockKind::Cpu) return call.now;
   const ResourceUsage usage =
-      clock.thread ? clock.thread->usage_at(call.now) : call.kernel.threads.usage_at(call.now);
+      clock.thread ? clock.thread->usage_at(call.now)
+                   : (clock.other_process ? *clock.other_process : call.process).usage_at(call.now);
   return clock.only_user ? usage.cpu - usage.in_kernel : usage.cpu;
 }
 
@@ -58,43 +50,25 @@ void sys_gettimeofday(Call& call, VirtAddr result, VirtAddr zone) {
 }
 
 std::uint64_t sys_times(Call& call, VirtAddr result) {
-  const ResourceUsage usage = call.kernel.threads.usage_at(call.now);
-  call.store_if_asked(result, std::array<std::uint64_t, 4>{(usage.cpu - usage.in_kernel) / kClockTick,
-                                                           usage.in_kernel / kClockTick});
+  const ResourceUsage own = call.process.usage_at(call.now);
+  const ResourceUsage& children = call.process.usage_of_children;
+  call.store_if_asked(
+      result, std::array<std::uint64_t, 4>{(own.cpu - own.in_kernel) / kClockTick, own.in_kernel / kClockTick,
+                                           (children.cpu - children.in_kernel) / kClockTick,
+                                           children.in_kernel / kClockTick});
   return call.now / kClockTick;
 }
 
 void sys_getrusage(Call& call, int who, VirtAddr result) {
-  // struct rusage. Linux too leaves the fields that have no name here 0.
-  struct Usage {
-    Timeval user{};
-    Timeval system{};
-    std::uint64_t peak_kibibytes = 0;
-    std::array<std::uint64_t, 3> unused_sizes{};
-    std::uint64_t minor_faults = 0;
-    std::uint64_t major_faults = 0;
-    std::uint64_t unused_swaps = 0;
-    std::uint64_t sectors_read = 0;
-    std::uint64_t sectors_written = 0;
-    std::array<std::uint64_t, 3> unused_counts{};
-    std::uint64_t waits = 0;
-    std::uint64_t preemptions = 0;
-  };
   constexpr int kChildren = -1;
   constexpr int kThread = 1;
   require(who >= kChildren && who <= kThread, EINVAL);
-  const ResourceUsage usage =
-      who == kThread ? call.thread.usage_at(call.now) : call.kernel.threads.usage_at(call.now);
-  const Usage own{.user = timeval_of(usage.cpu - usage.in_kernel),
-                  .system = timeval_of(usage.in_kernel),
-                  .peak_kibibytes = call.kernel.memory.peak_resident() / 1_KiB,
-                  .minor_faults = usage.minor_faults,
-                  .major_faults = usage.major_faults,
-                  .sectors_read = usage.read / 512_B,
-                  .sectors_written = usage.written / 512_B,
-                  .waits = usage.waits,
-                  .preemptions = usage.preemptions};
-  call.store(result, who == kChildren ? Usage{} : own);
+  ResourceUsage usage = who == kChildren ? call.process.usage_of_children : call.process.usage_at(call.now);
+  if (who == kThread) {
+    usage = call.thread.usage_at(call.now);
+    usage.peak_resident = call.memory().peak_resident();
+  }
+  store_usage(call, result, usage);
 }
 
 void sys_nanosleep(Call& call, VirtAddr span, VirtAddr time_left) {

@@ -20,7 +20,7 @@ TimerSetting setting_of(Call& call, const Timer& timer, Time unit) {
     return linux_abi::Timespec{static_cast<std::int64_t>(time / 1_s),
                                static_cast<std::int64_t>(time % 1_s / unit)};
   };
-  const auto [left, interval] = call.kernel.timers.setting_of(timer, call.now);
+  const auto [left, interval] = call.process.timers.setting_of(timer, call.now);
   return {in_units(interval), in_units(left)};
 }
 
@@ -37,24 +37,24 @@ void set_timer(Call& call, Timer& timer, const TimerSetting& wanted, Time unit, 
   const Time value = span_of(wanted.value, unit, since);
   // A date may lie before the run's start, so both count from the earlier of the two.
   const Time passed =
-      absolute ? call.kernel.timers.reading_of(timer, call.now) +
+      absolute ? call.process.timers.reading_of(timer, call.now) +
                      1_s * std::clamp<std::int64_t>(since - wanted.value.seconds, 0, kLongestSeconds)
                : 0_ps;
   const Time met = std::min(value, passed);
   const bool disarms = wanted.value.seconds == 0 && wanted.value.nanoseconds == 0;
-  call.kernel.timers.arm(timer, disarms ? kNever<Time> : value - met, span_of(wanted.interval, unit),
-                         passed - met, call.now);
+  call.process.timers.arm(timer, disarms ? kNever<Time> : value - met, span_of(wanted.interval, unit),
+                          passed - met, call.now);
   call.store_if_asked(old, previous);
 }
 
 Timer& interval_timer(Call& call, int which) {
   require(which >= 0, EINVAL);
-  return call.kernel.timers[Timers::id_of_interval_timer(which)];
+  return call.process.timers[Timers::id_of_interval_timer(which)];
 }
 
 Timer& created_timer(Call& call, int id) {
   require(id >= 0, EINVAL);
-  return call.kernel.timers[id];
+  return call.process.timers[id];
 }
 
 void sys_getitimer(Call& call, int which, VirtAddr result) {
@@ -82,20 +82,21 @@ void sys_timer_create(Call& call, int clock_id, VirtAddr notice, VirtAddr result
 
   const GuestClock clock = clock_numbered(call, clock_id);
   require(clock.refuses_timers == 0, clock.refuses_timers);
+  if (clock.other_process) call.not_modelled("another process's clock", EOPNOTSUPP);
   if (clock.only_user) call.not_modelled("a clock of user time", EOPNOTSUPP);
   Timer timer{.is_calendar = clock.kind == ClockKind::Wall};
   if (clock.kind == ClockKind::Cpu)
     timer.clock = clock.thread ? Timer::Clock::ThreadCpu : Timer::Clock::ProcessCpu;
   if (clock.thread) timer.measured = clock.thread->id;
   if (asked.way == kToThread) {
-    const Thread* target = call.kernel.threads.find(asked.thread);
+    const Thread* target = call.process.find_thread(asked.thread);
     if (!target) throw Errno{EINVAL};
     timer.target = target->id;
   }
   call.store(result, 0);
-  const int id = call.kernel.timers.create(timer);
+  const int id = call.process.timers.create(timer);
   if (asked.way != kNone)
-    call.kernel.timers[id].signal = {
+    call.process.timers[id].signal = {
         .signal = asked.signal, .code = SignalInfo::kFromTimer, .value = notice == kNull ? id : asked.value};
   call.store(result, id);
 }
@@ -113,7 +114,7 @@ std::uint32_t sys_timer_getoverrun(Call& call, int id) { return created_timer(ca
 
 void sys_timer_delete(Call& call, int id) {
   require(id >= 0, EINVAL);
-  call.kernel.timers.remove(id);
+  call.process.timers.remove(id);
 }
 
 }  // namespace

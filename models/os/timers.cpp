@@ -10,12 +10,13 @@
 
 namespace pmusim {
 
-Timers::Timers(Kernel& kernel, std::uint64_t seed) : kernel_(kernel), random_(seed, RandomStream::Ticks) {
+Timers::Timers(Process& process, std::uint64_t seed)
+    : process_(process), kernel_(process.kernel), random_(seed, RandomStream::Ticks) {
   timers_[id_of_interval_timer(0)] = {.signal = SignalInfo{Signal::Alarm}};
   timers_[id_of_interval_timer(1)] = {.clock = Timer::Clock::UserTicks,
                                       .signal = SignalInfo{Signal::VirtualAlarm}};
   timers_[id_of_interval_timer(2)] = {.clock = Timer::Clock::Ticks, .signal = SignalInfo{Signal::Profiling}};
-  next_tick_ = Time{random_.below(std::max<std::uint64_t>(raw(kernel.config.noise.tick_period), 1))};
+  next_tick_ = Time{random_.below(std::max<std::uint64_t>(raw(kernel_.config.noise.tick_period), 1))};
 }
 
 int Timers::create(const Timer& timer) {
@@ -35,12 +36,22 @@ void Timers::remove(int id) {
   plan();
 }
 
+void Timers::remove_created() {
+  timers_.erase(timers_.lower_bound(0), timers_.end());
+  plan();
+}
+
+void Timers::stop() {
+  for (auto& [id, timer] : timers_) timer.expiry = kNever<Time>;
+  plan();
+}
+
 Time Timers::reading_of(const Timer& timer, Time now) const {
   const auto& threads = kernel_.threads.all();
   switch (timer.clock) {
     case Timer::Clock::ThreadCpu:
       return threads.contains(timer.measured) ? threads.at(timer.measured).cpu_time(now) : Time{};
-    case Timer::Clock::ProcessCpu: return kernel_.threads.usage_at(now).cpu;
+    case Timer::Clock::ProcessCpu: return process_.usage_at(now).cpu;
     case Timer::Clock::Ticks: return ticked_;
     case Timer::Clock::UserTicks: return ticked_in_user_code_;
     default: return now;
@@ -86,6 +97,10 @@ void Timers::plan() {
     else
       needs_ticks_ |= timer.expiry != kNever<Time>;
   }
+  if (needs_ticks_ || next_expiry_ != kNever<Time>)
+    kernel_.armed_timers[process_.number()] = this;
+  else
+    kernel_.armed_timers.erase(process_.number());
 }
 
 Time Timers::next() const {
@@ -99,9 +114,9 @@ void Timers::leave_idle(Time now) {
 
 void Timers::advance(Time now) {
   if (needs_ticks_ && next_tick_ <= now) tick(now);
-  Thread& first = kernel_.threads[kernel_.threads.all().begin()->first];
   for (auto& [id, timer] : timers_)
-    if (timer.clock == Timer::Clock::Elapsed) expire(id, timer, first, now);
+    if (timer.clock == Timer::Clock::Elapsed && process_.first_thread())
+      expire(id, timer, *process_.first_thread(), now);
   plan();
 }
 
@@ -111,10 +126,11 @@ void Timers::tick(Time now) {
   const Time period = kernel_.config.noise.tick_period;
   leave_idle(now);
   std::vector<Thread*> running;
-  for (const CoreId core : kernel_.platform.cores)
-    if (kernel_.threads.current(core))
+  for (const CoreId core : CoreSet::first(kernel_.platform.topology.cores))
+    if (Thread* thread = kernel_.threads.current(core);
+        thread && thread->process.get() == &process_ && !thread->exiting)
       running.insert(running.begin() + static_cast<std::ptrdiff_t>(random_.below(running.size() + 1)),
-                     kernel_.threads.current(core));
+                     thread);
   for (Thread* thread : running) {
     ticked_ += period;
     if (!thread->in_kernel_since) ticked_in_user_code_ += period;
@@ -142,9 +158,9 @@ void Timers::expire(int id, Timer& timer, Thread& running, Time now) {
   const auto is_its = [&](const PendingSignal& each) {
     return id >= 0 && each.info.code == info.code && each.info.origin == info.origin;
   };
-  const bool is_pending = is_any_pending(kernel_, is_its);
+  const bool is_pending = is_any_pending(process_, is_its);
   timer.overrun += is_pending ? expiries : expiries - 1;
-  if (!is_pending) send_signal(kernel_, thread, {info, for_process}, now);
+  if (!is_pending) send_signal(thread, {info, for_process}, now);
 }
 
 }  // namespace pmusim

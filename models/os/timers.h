@@ -12,6 +12,8 @@
 
 namespace pmusim {
 
+struct Kernel;
+
 struct Timer {
   // Ticks and UserTicks advance a whole tick at a time, for each thread that the tick finds running.
   enum class Clock : std::uint8_t { Elapsed, ThreadCpu, ProcessCpu, Ticks, UserTicks };
@@ -36,12 +38,15 @@ class Timers {
   // setitimer's three have these ids, and timer_create's count up from 0.
   static constexpr int id_of_interval_timer(int which) { return -1 - which; }
 
-  Timers(Kernel& kernel, std::uint64_t seed);
+  Timers(Process& process, std::uint64_t seed);
 
   // These throw Errno.
   int create(const Timer& timer);
   Timer& operator[](int id);
   void remove(int id);
+  // For exec, which keeps only those of setitimer.
+  void remove_created();
+  void stop();
 
   [[nodiscard]] Time reading_of(const Timer& timer, Time now) const;
   // Both spans are as the program knows them, before the time scale. kNever disarms.
@@ -61,6 +66,7 @@ class Timers {
   void expire(int id, Timer& timer, Thread& running, Time now);
   void plan();
 
+  Process& process_;
   Kernel& kernel_;
   Random random_;
   std::map<int, Timer> timers_;

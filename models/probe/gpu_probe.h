@@ -35,7 +35,7 @@ struct Dim3 {
 
 // A kernel's launch, and how it fits an SM.
 struct LaunchShape {
-  VirtAddr kernel{};
+  ModuleAddr kernel{};
   Dim3 grid;
   Dim3 block;
   unsigned registers = 0;  // of a thread
@@ -65,7 +65,7 @@ struct DeviceCommand {
 struct DeviceSite {
   CommandId launch{};
   InstrId instruction = InstrId::None;  // the number of its statement, among those that its kernel can reach
-  VirtAddr pc{};
+  ModuleAddr pc{};
 };
 
 // A warp's time from its last issue to this one, which lasts one more cycle.

@@ -39,9 +39,9 @@ inline constexpr CauseSet kSharing{Cause::FalseSharing, Cause::TrueSharing};
 
 // Some of a program's code, as sorted ranges of addresses.
 struct CodeRanges {
-  std::vector<std::pair<VirtAddr, VirtAddr>> ranges;
+  std::vector<std::pair<ModuleAddr, ModuleAddr>> ranges;
 
-  [[nodiscard]] bool contains(VirtAddr address) const {
+  [[nodiscard]] bool contains(ModuleAddr address) const {
     return std::ranges::any_of(
         ranges, [address](const auto& range) { return range.first <= address && address < range.second; });
   }
@@ -76,7 +76,7 @@ class Removals {
 
   [[nodiscard]] bool empty() const { return all_.empty(); }
 
-  [[nodiscard]] std::uint8_t mask_at(VirtAddr address) const {
+  [[nodiscard]] std::uint8_t mask_at(ModuleAddr address) const {
     unsigned mask = 0;
     for (std::size_t index = 0; index < all_.size(); ++index)
       mask |= (all_[index].code.contains(address) ? 1U : 0U) << index;
@@ -85,7 +85,7 @@ class Removals {
 
   [[nodiscard]] CauseSet causes_in(std::uint8_t mask) const { return by_mask_[mask]; }
 
-  [[nodiscard]] DeviceCauses on_device_at(VirtAddr address) const {
+  [[nodiscard]] DeviceCauses on_device_at(ModuleAddr address) const {
     DeviceCauses causes;
     for (const Removal& removal : all_)
       if (removal.code.contains(address)) causes |= removal.on_device;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "models/base/addresses.h"
@@ -18,6 +19,7 @@ enum class WaitKind : std::uint8_t {
   Sleep,
   Storage,
   Pipe,
+  Child,
   Device,
   LatePeer,
   Transfer,
@@ -38,12 +40,22 @@ struct SentMessage {
   Bytes size{};
 };
 
+class CodeTable;
+
+struct ThreadOrigin {
+  ThreadId parent = ThreadId::None;  // None for a thread that the run begins with
+  bool is_fork = false;              // so it returns from the calls that its parent is in
+};
+
 // The times of one thread's announcements never go back. This class itself ignores them.
 class ThreadObserver {
  public:
   virtual ~ThreadObserver() = default;
-  // It starts Runnable. The main thread's parent is None.
-  virtual void created(ThreadId /*thread*/, ThreadId /*parent*/, Time /*now*/) {}
+  // It starts Runnable.
+  virtual void created(ThreadId /*thread*/, ThreadOrigin /*origin*/,
+                       const std::shared_ptr<const CodeTable>& /*code*/, Time /*now*/) {}
+  // It has begun another program.
+  virtual void executed(ThreadId /*thread*/, const std::shared_ptr<const CodeTable>& /*code*/) {}
   virtual void renamed(ThreadId /*thread*/, std::string_view /*name*/) {}
   virtual void started_running(ThreadId /*thread*/, CoreId /*core*/, Time /*now*/) {}
   virtual void preempted(ThreadId /*thread*/, Time /*now*/) {}

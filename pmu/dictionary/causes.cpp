@@ -231,7 +231,7 @@ const CauseEntry& entry_of(Cause cause) { return kCauses[raw(cause)]; }
 
 std::string_view name_of(WaitKind kind) {
   constexpr EnumArray<WaitKind, std::string_view> kNames{
-      {"futex", "sleep", "storage", "pipe", "gpu", "late-peer", "transfer", "spin", "spin-lock"}};
+      {"futex", "sleep", "storage", "pipe", "child", "gpu", "late-peer", "transfer", "spin", "spin-lock"}};
   return kNames[kind];
 }
 

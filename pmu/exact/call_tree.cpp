@@ -2,7 +2,7 @@
 
 namespace pmusim {
 
-StackId CallTree::row_for(StackId caller, VirtAddr return_address, VirtAddr function, PhaseId phase) {
+StackId CallTree::row_for(StackId caller, ModuleAddr return_address, ModuleAddr function, PhaseId phase) {
   const Call call{caller, return_address, function, phase};
   auto& recent = recent_[(call.hash() * 0x9e3779b97f4a7c15 >> 40) % kRecentCalls];
   if (recent.first != call) recent = {call, place(call)};
@@ -18,7 +18,7 @@ StackId CallTree::row_for(StackId caller, VirtAddr return_address, VirtAddr func
 
 StackId CallTree::fold(const Call& call) {
   has_folded_ = true;
-  const auto below = [&](StackId caller, VirtAddr return_address, VirtAddr function, bool may_add) {
+  const auto below = [&](StackId caller, ModuleAddr return_address, ModuleAddr function, bool may_add) {
     const Call folded{caller, return_address, function, call.phase};
     const StackId known = ids_.find(folded, key_of());
     return known == StackId::None && may_add ? add(folded, kFolded) : known;
@@ -66,15 +66,15 @@ void CallTree::move_into(Truth& truth) {
   *this = {};
 }
 
-void CallTree::return_addresses(StackId id, std::vector<VirtAddr>& addresses) const {
+void CallTree::return_addresses(StackId id, std::vector<ModuleAddr>& addresses) const {
   addresses.clear();
   for (; rows_[raw(id)].caller != StackId::None; id = rows_[raw(id)].caller)
     addresses.push_back(rows_[raw(id)].return_address);
 }
 
-std::vector<VirtAddr> stack_addresses(VirtAddr innermost, std::span<const VirtAddr> callers) {
-  std::vector<VirtAddr> addresses{innermost};
-  for (const VirtAddr caller : callers) addresses.push_back(caller - 1_B);
+std::vector<ModuleAddr> stack_addresses(ModuleAddr innermost, std::span<const ModuleAddr> callers) {
+  std::vector<ModuleAddr> addresses{innermost};
+  for (const ModuleAddr caller : callers) addresses.push_back(caller - 1_B);
   return addresses;
 }
 

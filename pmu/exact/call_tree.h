@@ -24,14 +24,14 @@ class CallTree {
   static constexpr unsigned kMostFrames = 1024;
 
   // The row for `function`, called from the row `caller`, which is None for the outermost.
-  StackId row_for(StackId caller, VirtAddr return_address, VirtAddr function, PhaseId phase);
+  StackId row_for(StackId caller, ModuleAddr return_address, ModuleAddr function, PhaseId phase);
   void note_call(StackId id) { ++rows_[raw(id)].calls; }
   [[nodiscard]] bool is_fast_forwarding() const { return is_fast_forwarding_; }
   void set_fast_forwarding(bool fast_forwarding) { is_fast_forwarding_ = fast_forwarding; }
 
   const Truth::StackRow& operator[](StackId id) const { return rows_[raw(id)]; }
   // Innermost first.
-  void return_addresses(StackId id, std::vector<VirtAddr>& addresses) const;
+  void return_addresses(StackId id, std::vector<ModuleAddr>& addresses) const;
 
   [[nodiscard]] unsigned most_frames_of(StackId id) const {
     return std::min<unsigned>(depths_[raw(id)], kMostFrames);
@@ -41,7 +41,7 @@ class CallTree {
     return id != StackId::None && depths_[raw(id)] == kFolded;
   }
   // As in Truth::FoldedRow, but in shares of a cycle. The reference stays valid.
-  std::uint64_t& folded_time(PhaseId phase, VirtAddr function) { return folded_times_[{phase, function}]; }
+  std::uint64_t& folded_time(PhaseId phase, ModuleAddr function) { return folded_times_[{phase, function}]; }
 
   Counts& account_of(StackId id) { return accounts_[id]; }
   [[nodiscard]] std::size_t open_accounts() const { return accounts_.size(); }
@@ -66,8 +66,8 @@ class CallTree {
 
   struct Call {
     StackId caller = StackId::None;
-    VirtAddr return_address{1};  // no call has this
-    VirtAddr function{};
+    ModuleAddr return_address{1};  // no call has this
+    ModuleAddr function{};
     PhaseId phase{};
 
     [[nodiscard]] std::uint64_t hash() const {
@@ -96,12 +96,12 @@ class CallTree {
   OpenAccounts<StackId> accounts_;
   // What has left `accounts_` and is not in the rows yet. The same few stacks close again and again.
   std::unordered_map<StackId, Counts> unpacked_;
-  std::map<std::pair<PhaseId, VirtAddr>, std::uint64_t> folded_times_;
+  std::map<std::pair<PhaseId, ModuleAddr>, std::uint64_t> folded_times_;
   bool has_folded_ = false;
   bool is_fast_forwarding_ = false;
 };
 
 // The innermost instruction, and then each return address moved back into its call.
-std::vector<VirtAddr> stack_addresses(VirtAddr innermost, std::span<const VirtAddr> callers);
+std::vector<ModuleAddr> stack_addresses(ModuleAddr innermost, std::span<const ModuleAddr> callers);
 
 }  // namespace pmusim

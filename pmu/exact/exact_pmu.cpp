@@ -119,7 +119,7 @@ void ExactPmu::count_instructions(const Batch& batch) {
   trail_.mark(end, {code[raw(last.instruction)].row, frame.stack});
   if (end == batch.end) return;
   account_of<HasThread>(trail_[end]).count(Event::SlotsFrontend, last.lost.frontend);
-  place_->instruction = last.instruction;
+  halt_at(last.instruction);
 }
 
 template <bool HasThread>
@@ -309,7 +309,7 @@ void ExactPmu::charge_marks(const Batch& batch, Sequence at) {
 template <bool HasThread>
 void ExactPmu::charge_kernel(const Batch& batch) {
   const StackId caller = place_->stack.current();
-  const VirtAddr from = caller == StackId::None ? VirtAddr{} : profile_.address_after(place_->instruction);
+  const ModuleAddr from = caller == StackId::None ? ModuleAddr{} : place_->resumes_at;
   const Site site{profile_.kernel_row(),
                   profile_.tree().row_for(caller, from, kKernelAddress, profile_.phase())};
   trail_.mark(batch.begin, site);
@@ -321,6 +321,11 @@ void ExactPmu::charge_kernel(const Batch& batch) {
   account.count(Event::StalledBackend, raw(cycles));
   account.lose(Leaf::Kernel, batch.passage(batch.begin).lost.backend);
   place_->stack.note_time(site.stack, shares_of(cycles));
+}
+
+void ExactPmu::halt_at(InstrId instruction) {
+  place_->halted_at = profile_.address_of(instruction);
+  place_->resumes_at = profile_.address_after(instruction);
 }
 
 void ExactPmu::reach(InstrId instruction) {
@@ -396,7 +401,8 @@ void ExactPmu::follow(ThreadId thread, std::span<const FastForwardedJump> jumps,
     reach(jump);
     follow(profile_.flow_of(jump), jump, target, stack_pointer);
   }
-  reach(place_->instruction = reached);
+  halt_at(reached);
+  reach(reached);
 }
 
 }  // namespace pmusim

@@ -49,7 +49,7 @@ class ExactPmu : public Probe {
 
   // The thread's innermost frame, kept at hand from one call or return to the next.
   struct Frame {
-    VirtAddr function{};
+    ModuleAddr function{};
     StackId stack = StackId::None;
   };
 
@@ -93,6 +93,7 @@ class ExactPmu : public Probe {
   Frame move_stack(const Batch& batch, Sequence next, Move move);
   void note_time_until(std::uint64_t shares);
   void follow(Flow flow, InstrId jump, InstrId target, VirtAddr stack_pointer);
+  void halt_at(InstrId instruction);
   void reach(InstrId instruction);
 
   ExactProfile& profile_;

@@ -7,24 +7,27 @@
 
 namespace pmusim {
 
-VirtAddr ExactProfile::function_at(VirtAddr address) const {
+ModuleAddr ExactProfile::function_at(ModuleAddr address) const {
   if (address == kKernelAddress) return address;
+  if (const auto routine = routines_.find(address); routine != routines_.end()) return routine->second;
   const Function* function = symbols_.function_at(address);
-  return function ? function->start : VirtAddr{};
+  return function ? function->start : in_module(module_of(address), VirtAddr{});
 }
 
-void ExactProfile::attach(const CodeTable& code) {
-  processes_.push_back({&code});
-  code_ = processes_[selected_].code;
+void ExactProfile::detach(const CodeTable& code) {
+  select(code);
+  forget_selected_rows();
+  switch_to(nullptr);
+  tables_.erase(&code);
 }
 
-void ExactProfile::switch_to(std::size_t process) {
-  for (const std::size_t each : {std::exchange(selected_, process), process}) {
-    functions_.swap(processes_[each].functions);
-    decoded_.swap(processes_[each].decoded);
-    with_row_.swap(processes_[each].with_row);
+void ExactProfile::switch_to(const CodeTable* code) {
+  for (const CodeTable* each : {std::exchange(code_, code), code}) {
+    Table& table = tables_[each];
+    functions_.swap(table.functions);
+    decoded_.swap(table.decoded);
+    with_row_.swap(table.with_row);
   }
-  code_ = processes_[process].code;
 }
 
 void ExactProfile::catch_up() {
@@ -32,7 +35,10 @@ void ExactProfile::catch_up() {
   if (accounts_.size() >= kMostOpenAccounts) [[unlikely]]
     close_accounts();
   while (functions_.size() < code_->size()) {
-    functions_.push_back(function_at(address_of(static_cast<InstrId>(functions_.size()))));
+    const auto id = static_cast<InstrId>(functions_.size());
+    if (const std::optional<ModuleAddr> routine = code_->routine_of(id))
+      routines_.emplace(address_of(id), *routine);
+    functions_.push_back(function_at(address_of(id)));
     decoded_.emplace_back();
   }
 }
@@ -50,15 +56,21 @@ void ExactProfile::settle(Decoded& decoded) {
   counts.events[Event::SlotsFrontend] += std::exchange(decoded.frontend_slots, 0);
 }
 
-void ExactProfile::forget_rows() {
-  for (std::size_t turn = 0; turn < processes_.size(); ++turn) {
-    for (const InstrId id : with_row_) {
-      settle(decoded_[raw(id)]);
-      decoded_[raw(id)] = {};
-    }
-    with_row_.clear();
-    select((selected_ + 1) % processes_.size());
+void ExactProfile::forget_selected_rows() {
+  for (const InstrId id : with_row_) {
+    settle(decoded_[raw(id)]);
+    decoded_[raw(id)] = {};
   }
+  with_row_.clear();
+}
+
+void ExactProfile::forget_rows() {
+  const CodeTable* selected = code_;
+  for (const auto& [code, table] : tables_) {
+    switch_to(code);
+    forget_selected_rows();
+  }
+  switch_to(selected);
 }
 
 // An instruction's kind changes if its code is rewritten.
@@ -76,7 +88,7 @@ void ExactProfile::open(InstrId id, OpClass kind) {
 
 RowId ExactProfile::kernel_row() { return row_at(kKernelAddress); }
 
-RowId ExactProfile::row_at(VirtAddr address) {
+RowId ExactProfile::row_at(ModuleAddr address) {
   const auto key_of = [this](RowId id) { return RowKey{(*this)[id].phase, (*this)[id].address}; };
   if (const RowId known = row_ids_.find(RowKey{phase_, address}, key_of); known != RowId::None) return known;
   const auto id = static_cast<RowId>(rows_.size());
@@ -108,7 +120,7 @@ Truth ExactProfile::close() {
                     [](const Truth::InstructionRow& row) { return RowKey{row.phase, row.address}; });
   tree_.move_into(truth);
   for (const auto& [key, row] : threads_) truth.threads.push_back(row);
-  round_to_cycles(truth, width_, [this](VirtAddr address) { return function_at(address); });
+  round_to_cycles(truth, width_, [this](ModuleAddr address) { return function_at(address); });
   return truth;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -28,12 +29,15 @@ class ExactProfile {
  public:
   ExactProfile(const Symbols& symbols, unsigned width) : symbols_(symbols), width_(width) {}
 
-  // Attach each process once, in order. An InstrId always refers to the process that is selected.
-  void attach(const CodeTable& code);
-  void select(std::size_t process) {
-    if (process != selected_) [[unlikely]]
-      switch_to(process);
+  // Each address space has a table of instructions, which must last until it is detached. An InstrId always
+  // refers to the one that is selected.
+  void select(const CodeTable& code) {
+    if (&code != code_) [[unlikely]]
+      switch_to(&code);
   }
+  void detach(const CodeTable& code);
+  [[nodiscard]] const CodeMap& code_map() const { return code_->map(); }
+
   // Before each batch. It takes in newly decoded instructions, and may close the instructions' accounts.
   void catch_up();
 
@@ -45,12 +49,12 @@ class ExactProfile {
   // follow from them when it is closed.
   struct Decoded {
     std::uint64_t commits = 0;
-    VirtAddr function = kNoFunction;  // its start, or 0 for all code without a symbol
+    ModuleAddr function = kNoFunction;  // its start, or its module's for all code without a symbol
     RowId row = RowId::None;
     OpClass kind{};
     std::uint64_t frontend_slots = 0;
   };
-  static constexpr VirtAddr kNoFunction{1};  // none starts here
+  static constexpr ModuleAddr kNoFunction{1};  // none starts here
   // By InstrId, until `catch_up`.
   [[nodiscard]] Decoded* decoded() { return decoded_.data(); }
   void open(InstrId id, OpClass kind);
@@ -63,10 +67,13 @@ class ExactProfile {
 
   [[nodiscard]] const auto& thread_rows() const { return threads_; }
 
-  [[nodiscard]] VirtAddr address_of(InstrId id) const { return (*code_)[id].pc; }
-  [[nodiscard]] VirtAddr address_after(InstrId id) const { return (*code_)[id].fall_through(); }
+  [[nodiscard]] ModuleAddr address_of(InstrId id) const { return code_->place_of(id); }
+  [[nodiscard]] ModuleAddr address_after(InstrId id) const {
+    return address_of(id) + Bytes{(*code_)[id].length};
+  }
+  [[nodiscard]] const Instruction& instruction(InstrId id) const { return (*code_)[id]; }
   [[nodiscard]] Flow flow_of(InstrId id) const { return (*code_)[id].flow; }
-  [[nodiscard]] VirtAddr function_of(InstrId id) const { return functions_[raw(id)]; }
+  [[nodiscard]] ModuleAddr function_of(InstrId id) const { return functions_[raw(id)]; }
   [[nodiscard]] unsigned width() const { return width_; }
   CallTree& tree() { return tree_; }
   [[nodiscard]] const CallTree& tree() const { return tree_; }
@@ -77,35 +84,37 @@ class ExactProfile {
  private:
   struct RowKey {
     PhaseId phase{};
-    VirtAddr address{};
+    ModuleAddr address{};
 
-    [[nodiscard]] std::uint64_t hash() const { return std::uint64_t{raw(phase)} << 48 ^ raw(address); }
+    [[nodiscard]] std::uint64_t hash() const { return std::uint64_t{raw(phase)} << 40 ^ raw(address); }
     auto operator<=>(const RowKey&) const = default;
   };
 
-  struct Process {
-    const CodeTable* code = nullptr;
-    std::vector<VirtAddr> functions;
+  struct Table {
+    std::vector<ModuleAddr> functions;
     std::vector<Decoded> decoded;
     std::vector<InstrId> with_row;
   };
 
-  void switch_to(std::size_t process);
-  [[nodiscard]] VirtAddr function_at(VirtAddr address) const;
+  void switch_to(const CodeTable* code);
+  void forget_selected_rows();
+  [[nodiscard]] ModuleAddr function_at(ModuleAddr address) const;
   void settle(Decoded& decoded);
   void forget_rows();
-  RowId row_at(VirtAddr address);
+  RowId row_at(ModuleAddr address);
   void close_accounts();
 
   const Symbols& symbols_;
   const CodeTable* code_ = nullptr;
   unsigned width_;
   PhaseId phase_{};
-  std::vector<VirtAddr> functions_;
+  std::vector<ModuleAddr> functions_;
   std::vector<Decoded> decoded_;
-  std::vector<InstrId> with_row_;   // in this phase
-  std::vector<Process> processes_;  // the selected one's are moved into the three above
-  std::size_t selected_ = 0;
+  std::vector<InstrId> with_row_;             // in this phase
+  std::map<const CodeTable*, Table> tables_;  // the selected one's are moved into the three above
+  // JIT code has no symbols until the run ends, so these stand in for its functions.
+  std::unordered_map<ModuleAddr, ModuleAddr> routines_;
+
   std::deque<Truth::InstructionRow> rows_;
   IdTable<RowId> row_ids_;
   OpenAccounts<RowId> accounts_;

@@ -111,7 +111,7 @@ class Dealer {
   Apportioner reference_{0, 0};
 };
 
-using FunctionInPhase = std::pair<PhaseId, VirtAddr>;
+using FunctionInPhase = std::pair<PhaseId, ModuleAddr>;
 
 class TruthRounder {
  public:
@@ -130,7 +130,7 @@ class TruthRounder {
       if (row.thread == ThreadId::Main) row.counts = rest[row.phase];
   }
 
-  void round_instructions(const std::function<VirtAddr(VirtAddr)>& function_at) {
+  void round_instructions(const std::function<ModuleAddr(ModuleAddr)>& function_at) {
     Rounder rounder;
     std::uint64_t reference_shares = kSharesInCycle / 2;
     FunctionInPhase function;
@@ -201,7 +201,7 @@ class TruthRounder {
 
 }  // namespace
 
-void round_to_cycles(Truth& truth, unsigned width, const std::function<VirtAddr(VirtAddr)>& function_at) {
+void round_to_cycles(Truth& truth, unsigned width, const std::function<ModuleAddr(ModuleAddr)>& function_at) {
   TruthRounder rounder(truth, width);
   rounder.leave_rest_to_main_thread();
   rounder.round_instructions(function_at);

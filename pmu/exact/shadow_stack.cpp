@@ -5,16 +5,23 @@
 
 namespace pmusim {
 
+void ShadowStack::take_calls_of(const ShadowStack& parent) {
+  phase_ = parent.phase_;
+  frames_ = parent.frames_;
+  current_ = parent.current_;
+  function_ = parent.function_;
+}
+
 bool ShadowStack::is_placed(StackId row) const {
   return row != kUnplaced && (row == StackId::None || tree_[row].phase == phase_);
 }
 
 // The row of a function that the outermost `depth` frames lead to. It first gives those frames their rows.
-StackId ShadowStack::row_under(std::size_t depth, VirtAddr function) {
+StackId ShadowStack::row_under(std::size_t depth, ModuleAddr function) {
   std::size_t placed = depth;
   while (placed > 0 && !is_placed(frames_[placed - 1].caller)) --placed;
-  const auto row_at = [this](std::size_t at, VirtAddr callee) {
-    return at == 0 ? tree_.row_for(StackId::None, VirtAddr{}, callee, phase_)
+  const auto row_at = [this](std::size_t at, ModuleAddr callee) {
+    return at == 0 ? tree_.row_for(StackId::None, ModuleAddr{}, callee, phase_)
                    : tree_.row_for(frames_[at - 1].caller, frames_[at - 1].return_address, callee, phase_);
   };
   for (; placed < depth; ++placed) frames_[placed].caller = row_at(placed, frames_[placed].function);
@@ -25,16 +32,16 @@ StackId ShadowStack::row_under(std::size_t depth, VirtAddr function) {
   return current_ = row_under(frames_.size(), function_);
 }
 
-void ShadowStack::push(VirtAddr return_address, VirtAddr stack_pointer) {
+void ShadowStack::push(ModuleAddr return_address, VirtAddr stack_pointer) {
   frames_.push_back({return_address, stack_pointer, function_, current_});
 }
 
-void ShadowStack::enter(VirtAddr function) {
+void ShadowStack::enter(ModuleAddr function) {
   function_ = function;
   current_ = tree_.is_fast_forwarding() ? kUnplaced : row_under(frames_.size(), function);
 }
 
-void ShadowStack::interrupt(VirtAddr from, const Target& trampoline, VirtAddr handlers_stack) {
+void ShadowStack::interrupt(ModuleAddr from, const Target& trampoline, VirtAddr handlers_stack) {
   awaited_handler_.reset();
   push(from, trampoline.stack_pointer);
   move_to(trampoline.function);
@@ -42,7 +49,7 @@ void ShadowStack::interrupt(VirtAddr from, const Target& trampoline, VirtAddr ha
 }
 
 // A handler that has lowered the stack pointer has made up a call, as Go's does to preempt a goroutine.
-void ShadowStack::end_interruption(VirtAddr trampoline, VirtAddr link, VirtAddr stack_pointer) {
+void ShadowStack::end_interruption(ModuleAddr trampoline, ModuleAddr link, VirtAddr stack_pointer) {
   if (function_ != trampoline || frames_.empty() || frames_.back().caller == StackId::None) return;
   if (stack_pointer < frames_.back().stack_pointer)
     frames_.back().return_address = link;
@@ -50,7 +57,7 @@ void ShadowStack::end_interruption(VirtAddr trampoline, VirtAddr link, VirtAddr 
     pop_to(frames_.size() - 1, frames_.back().function);
 }
 
-[[gnu::noinline]] void ShadowStack::move_to(VirtAddr function) {
+[[gnu::noinline]] void ShadowStack::move_to(ModuleAddr function) {
   if (const std::optional<VirtAddr> stack_pointer = std::exchange(awaited_handler_, {})) [[unlikely]]
     push(function_, *stack_pointer);
   enter(function);
@@ -75,12 +82,12 @@ void ShadowStack::note_time(StackId row, std::uint64_t shares) {
     if (activation.function != tree_[row].function) *activation.folded_time += shares;
 }
 
-void ShadowStack::activate(std::size_t depth, VirtAddr function) {
+void ShadowStack::activate(std::size_t depth, ModuleAddr function) {
   if (std::ranges::find(activations_, function, &Activation::function) == activations_.end())
     activations_.push_back({depth, function, &tree_.folded_time(phase_, function)});
 }
 
-void ShadowStack::call(VirtAddr return_address, const Target& target) {
+void ShadowStack::call(ModuleAddr return_address, const Target& target) {
   // A call made again with the stack no deeper was never going to return.
   for (std::size_t depth = frames_.size(); depth-- > 0;) {
     if (frames_[depth].stack_pointer != target.stack_pointer) break;
@@ -92,7 +99,7 @@ void ShadowStack::call(VirtAddr return_address, const Target& target) {
   move_to(target.function);
 }
 
-void ShadowStack::pop_to(std::size_t depth, VirtAddr function) {
+void ShadowStack::pop_to(std::size_t depth, ModuleAddr function) {
   const Frame frame = frames_[depth];
   frames_.resize(depth);
   activations_depth_ = std::min(activations_depth_, depth);

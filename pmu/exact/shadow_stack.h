@@ -13,15 +13,15 @@ namespace pmusim {
 class ShadowStack {
  public:
   struct Target {
-    VirtAddr pc{};
-    VirtAddr function{};
+    ModuleAddr pc{};
+    ModuleAddr function{};
     VirtAddr stack_pointer{};
   };
 
   struct Frame {
-    VirtAddr return_address{};
+    ModuleAddr return_address{};
     VirtAddr stack_pointer{};        // the caller's
-    VirtAddr function{};             // the caller
+    ModuleAddr function{};           // the caller
     StackId caller = StackId::None;  // its row, which may be unplaced or of an earlier phase
   };
   using Frames = std::vector<Frame>;
@@ -32,20 +32,23 @@ class ShadowStack {
 
   ShadowStack(CallTree& tree, Parked& parked) : tree_(tree), parked_(parked) {}
 
+  // For a forked child, which is in the same calls.
+  void take_calls_of(const ShadowStack& parent);
+
   // None until the thread has run. While fast-forwarding, a stack gets its rows only if it is asked
   // for.
   StackId current() { return current_ != kUnplaced ? current_ : place_current(); }
-  [[nodiscard]] VirtAddr function() const { return function_; }
+  [[nodiscard]] ModuleAddr function() const { return function_; }
 
-  void call(VirtAddr return_address, const Target& target);
+  void call(ModuleAddr return_address, const Target& target);
   void return_to(const Target& target);
   void jump_indirectly(const Target& target);
   // The thread has entered another function by a direct jump, or by falling through. The new function takes
   // the old one's place.
-  void move_to(VirtAddr function);
+  void move_to(ModuleAddr function);
   // For a signal, whose handler returns to `trampoline`. The next move is to that handler.
-  void interrupt(VirtAddr from, const Target& trampoline, VirtAddr handlers_stack);
-  void end_interruption(VirtAddr trampoline, VirtAddr link, VirtAddr stack_pointer);
+  void interrupt(ModuleAddr from, const Target& trampoline, VirtAddr handlers_stack);
+  void end_interruption(ModuleAddr trampoline, ModuleAddr link, VirtAddr stack_pointer);
   void enter_phase(PhaseId phase);
 
   // For time that was charged to `row`, which is the current one or the kernel's below that. If the row is
@@ -58,21 +61,21 @@ class ShadowStack {
   // A function's outermost frame.
   struct Activation {
     std::size_t depth = 0;
-    VirtAddr function{};
+    ModuleAddr function{};
     std::uint64_t* folded_time = nullptr;
   };
 
   [[nodiscard]] bool is_placed(StackId row) const;
-  StackId row_under(std::size_t depth, VirtAddr function);
+  StackId row_under(std::size_t depth, ModuleAddr function);
   StackId place_current();
-  void push(VirtAddr return_address, VirtAddr stack_pointer);
-  void enter(VirtAddr function);
-  void pop_to(std::size_t depth, VirtAddr function);
+  void push(ModuleAddr return_address, VirtAddr stack_pointer);
+  void enter(ModuleAddr function);
+  void pop_to(std::size_t depth, ModuleAddr function);
   void jump_far(const Target& target);
   [[nodiscard]] static std::optional<std::size_t> depth_of(const Frames& frames, const Target& target);
   bool resume(const Target& target);
   void park();
-  void activate(std::size_t depth, VirtAddr function);
+  void activate(std::size_t depth, ModuleAddr function);
 
   CallTree& tree_;
   Parked& parked_;
@@ -80,7 +83,7 @@ class ShadowStack {
   Frames frames_;
   std::optional<VirtAddr> awaited_handler_;  // its stack pointer
   StackId current_ = StackId::None;
-  VirtAddr function_{1};  // no function starts here
+  ModuleAddr function_{1};  // no function starts here
   // Only `note_time` keeps these up. They are right for the frames below the depth.
   std::vector<Activation> activations_;
   std::size_t activations_depth_ = 0;

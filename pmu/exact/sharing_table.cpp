@@ -8,8 +8,9 @@ namespace pmusim {
 
 void SharingTable::observe(const Batch& batch, const Trail& trail) {
   for (const EventRecord& record : batch.events) {
-    const auto& [data, wait, size, writes] = record.transfer;
+    const auto& [address, wait, size, writes] = record.transfer;
     if (size == 0) continue;
+    const ModuleAddr data = profile_.code_map().find(address);
     if (rows_.size() == kMostRows) trim();
     const Site site = trail[record.owner];
     const auto [entry, is_new] = rows_.try_emplace({data, size, writes, batch.thread, site.row, site.stack});

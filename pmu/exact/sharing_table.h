@@ -18,7 +18,7 @@ class SharingTable : public Observer {
 
  private:
   static constexpr std::size_t kMostRows = 1 << 16;
-  using Key = std::tuple<VirtAddr, std::uint8_t, bool, ThreadId, RowId, StackId>;
+  using Key = std::tuple<ModuleAddr, std::uint8_t, bool, ThreadId, RowId, StackId>;
 
   void trim();
 

@@ -26,7 +26,7 @@ class StackCells : public Observer {
 
   struct OpenCell {
     PhaseId phase{};
-    VirtAddr address{};
+    ModuleAddr address{};
     StackId stack = StackId::None;
     std::uint64_t shares = 0;
   };

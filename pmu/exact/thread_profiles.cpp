@@ -10,17 +10,40 @@ namespace pmusim {
 
 ThreadPlace& ThreadProfiles::place_of(ThreadId thread) {
   Live& live = live_.at(thread);
-  profile_.select(live.process);
-  live.place.stack.enter_phase(profile_.phase());
-  return live.place;
+  profile_.select(*live.space->code);
+  live.place->stack.enter_phase(profile_.phase());
+  return *live.place;
 }
 
-void ThreadProfiles::created(ThreadId thread, ThreadId parent, Time now) {
-  if (parent == ThreadId::None) parked_.emplace_back();
-  const std::size_t process = parent == ThreadId::None ? parked_.size() - 1 : live_.at(parent).process;
-  live_.emplace(
-      thread,
-      Live{.place = {ShadowStack(profile_.tree(), parked_[process])}, .process = process, .since = now});
+void ThreadProfiles::enter(Live& thread, const std::shared_ptr<const CodeTable>& code) {
+  thread.space = &spaces_.try_emplace(code.get(), code).first->second;
+  ++thread.space->threads;
+  thread.place = std::make_unique<ThreadPlace>(ShadowStack(profile_.tree(), thread.space->parked));
+}
+
+void ThreadProfiles::leave(Space& space) {
+  if (--space.threads != 0) return;
+  profile_.detach(*space.code);
+  spaces_.erase(space.code.get());
+}
+
+void ThreadProfiles::created(ThreadId thread, ThreadOrigin origin,
+                             const std::shared_ptr<const CodeTable>& code, Time now) {
+  Live& live = live_[thread];
+  live.since = now;
+  enter(live, code);
+  if (!origin.is_fork) return;
+  const ThreadPlace& parent = *live_.at(origin.parent).place;
+  live.place->stack.take_calls_of(parent.stack);
+  live.place->halted_at = parent.halted_at;
+  live.place->resumes_at = parent.resumes_at;
+}
+
+void ThreadProfiles::executed(ThreadId thread, const std::shared_ptr<const CodeTable>& code) {
+  Live& live = live_.at(thread);
+  Space& old = *live.space;
+  enter(live, code);
+  leave(old);
 }
 
 void ThreadProfiles::settle(ThreadId id, Live& thread, Time now) {
@@ -56,12 +79,8 @@ void ThreadProfiles::preempted(ThreadId thread, Time now) { change(thread, Threa
 
 void ThreadProfiles::blocked(ThreadId thread, WaitKind kind, Time now) {
   Live& live = change(thread, ThreadState::Blocked, now);
-  profile_.select(live.process);
-  const InstrId call = live.place.instruction;
-  live.wait = {.thread = thread,
-               .kind = kind,
-               .stack = live.place.stack.current(),
-               .address = call == InstrId::None ? VirtAddr{} : profile_.address_of(call)};
+  live.wait = {
+      .thread = thread, .kind = kind, .stack = live.place->stack.current(), .address = live.place->halted_at};
   live.wait_began = now;
 }
 
@@ -69,7 +88,7 @@ void ThreadProfiles::woken(ThreadId thread, ThreadId waker, Time now) {
   Live& live = change(thread, ThreadState::Runnable, now);
   if (!fast_forwarding_ && live.wait.kind != WaitKind::LatePeer) timeline_.woken(thread, waker, live.since);
   if (live_.contains(waker) && !live.waited.empty()) {
-    ThreadPlace& place = live_.at(waker).place;
+    ThreadPlace& place = *live_.at(waker).place;
     const StackId commonest = place.history.commonest_since(live.wait_began);
     live.wait.waker = waker;
     live.wait.waker_stack = place.stack.current();
@@ -79,8 +98,11 @@ void ThreadProfiles::woken(ThreadId thread, ThreadId waker, Time now) {
 }
 
 void ThreadProfiles::exited(ThreadId thread, Time now) {
-  change(thread, ThreadState::Exited, now);
+  Live& live = change(thread, ThreadState::Exited, now);
+  close_wait(live);
+  Space& space = *live.space;
   live_.erase(thread);
+  leave(space);
 }
 
 void ThreadProfiles::sent(const SentMessage& message) {
@@ -91,13 +113,12 @@ void ThreadProfiles::sent(const SentMessage& message) {
 // handler.
 void ThreadProfiles::entered_handler(ThreadId thread, VirtAddr interrupted, VirtAddr frame) {
   ThreadPlace& place = place_of(thread);
-  const VirtAddr from =
-      place.instruction == InstrId::None ? VirtAddr{} : profile_.address_after(place.instruction);
-  place.stack.interrupt(from, {kSignalReturn, kSignalReturn, interrupted}, frame);
+  place.stack.interrupt(place.resumes_at, {kSignalReturnCode, kSignalReturnCode, interrupted}, frame);
 }
 
 void ThreadProfiles::left_handler(ThreadId thread, VirtAddr link, VirtAddr stack_pointer) {
-  place_of(thread).stack.end_interruption(kSignalReturn, link, stack_pointer);
+  ThreadPlace& place = place_of(thread);
+  place.stack.end_interruption(kSignalReturnCode, profile_.code_map().find(link), stack_pointer);
 }
 
 // A wait that spans phases counts once in each.
@@ -111,7 +132,7 @@ void ThreadProfiles::close_wait(Live& thread) {
 
 void ThreadProfiles::add_spin(Truth::WaitRow wait, Time began) {
   if (const auto waker = live_.find(wait.waker); waker != live_.end())
-    wait.waited_for = waker->second.place.history.commonest_since(began);
+    wait.waited_for = waker->second.place->history.commonest_since(began);
   if (wait.waited_for == StackId::None) wait.waited_for = wait.waker_stack;
   add_wait(wait);
 }

@@ -17,7 +17,8 @@ namespace pmusim {
 // Where a live thread is, whichever core it is on.
 struct ThreadPlace {
   ShadowStack stack;
-  InstrId instruction = InstrId::None;  // at which it last halted
+  ModuleAddr halted_at{};  // last, or 0
+  ModuleAddr resumes_at{};
   StackHistory history;
 };
 
@@ -28,11 +29,14 @@ class ThreadProfiles : public ThreadObserver {
   ThreadProfiles(ExactProfile& profile, const ThreadTimeline& timeline)
       : profile_(profile), timeline_(timeline) {}
 
-  // The thread's place, with its stack in the present phase. It selects the thread's process in the profile.
+  // The thread's place, with its stack in the present phase. It selects the thread's instructions in the
+  // profile.
   ThreadPlace& place_of(ThreadId thread);
   [[nodiscard]] bool has_several() const { return live_.size() > 1; }
 
-  void created(ThreadId thread, ThreadId parent, Time now) override;
+  void created(ThreadId thread, ThreadOrigin origin, const std::shared_ptr<const CodeTable>& code,
+               Time now) override;
+  void executed(ThreadId thread, const std::shared_ptr<const CodeTable>& code) override;
   void renamed(ThreadId thread, std::string_view name) override { names_[thread] = name; }
   void started_running(ThreadId thread, CoreId core, Time now) override;
   void preempted(ThreadId thread, Time now) override;
@@ -55,9 +59,16 @@ class ThreadProfiles : public ThreadObserver {
   [[nodiscard]] const std::map<ThreadId, std::string>& names() const { return names_; }
 
  private:
+  // What the threads in one address space share.
+  struct Space {
+    std::shared_ptr<const CodeTable> code;
+    ShadowStack::Parked parked;
+    unsigned threads = 0;
+  };
+
   struct Live {
-    ThreadPlace place;
-    std::size_t process = 0;
+    Space* space = nullptr;
+    std::unique_ptr<ThreadPlace> place;
     ThreadState state = ThreadState::Runnable;
     Time since{};
     // While it is blocked
@@ -68,6 +79,8 @@ class ThreadProfiles : public ThreadObserver {
 
   void settle(ThreadId id, Live& thread, Time now);
   Live& change(ThreadId id, ThreadState state, Time now);
+  void enter(Live& thread, const std::shared_ptr<const CodeTable>& code);
+  void leave(Space& space);
   void close_wait(Live& thread);
   void add_wait(const Truth::WaitRow& wait);
 
@@ -75,10 +88,10 @@ class ThreadProfiles : public ThreadObserver {
   ThreadTimeline timeline_;
   std::map<ThreadId, Live> live_;
   std::map<ThreadId, std::string> names_;
-  std::map<std::tuple<ThreadId, PhaseId, WaitKind, StackId, VirtAddr, ThreadId, StackId, StackId>,
+  std::map<std::tuple<ThreadId, PhaseId, WaitKind, StackId, ModuleAddr, ThreadId, StackId, StackId>,
            Truth::WaitRow>
       waits_;
-  std::deque<ShadowStack::Parked> parked_;  // by process
+  std::map<const CodeTable*, Space> spaces_;
   bool fast_forwarding_ = false;
 };
 

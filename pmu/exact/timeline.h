@@ -53,13 +53,13 @@ struct Timeline {
     Time start{};
     Time end{};
     Gauges gauges;
-    std::vector<std::pair<VirtAddr, std::uint64_t>> functions;  // with their cycles, hottest first
+    std::vector<std::pair<ModuleAddr, std::uint64_t>> functions;  // with their cycles, hottest first
   };
 
   // What counters that take turns saw of one function or thread.
   struct Multiplexed {
     PhaseId phase{};
-    VirtAddr function{};
+    ModuleAddr function{};
     ThreadId thread = ThreadId::None;
     Gauges counted;
     Gauges cycles;  // in which each was on a counter

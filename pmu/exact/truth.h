@@ -22,17 +22,17 @@ enum class PhaseId : std::uint16_t {};
 
 // Stands for the kernel, as an instruction and as a function. In a stack, its caller is the code that entered
 // it.
-inline constexpr VirtAddr kKernelAddress{0xffff'ffff'8000'0000};
+inline constexpr ModuleAddr kKernelAddress{0xffff'ffff'8000'0000};
 inline constexpr std::string_view kKernelName = "[kernel]";
 
 // Stands for the frames that a stack beyond the call tree's limits has lost.
-inline constexpr VirtAddr kFoldedAddress{0xffff'ffff'7fff'f000};
+inline constexpr ModuleAddr kFoldedAddress{0xffff'ffff'7fff'f000};
 inline constexpr std::string_view kFoldedName = "[folded]";
 
 // The exact profile of a run. `instructions`, `stacks` and `threads` each sum to `total`.
 struct Truth {
   struct InstructionRow {
-    VirtAddr address{};
+    ModuleAddr address{};
     PackedCounts counts;
     PhaseId phase{};
   };
@@ -41,8 +41,8 @@ struct Truth {
   struct StackRow {
     StackId caller = StackId::None;  // always an earlier row
     PhaseId phase{};                 // the same as its caller's
-    VirtAddr return_address{};       // into the caller
-    VirtAddr function{};             // an address in it: its start, if it has a symbol
+    ModuleAddr return_address{};     // into the caller
+    ModuleAddr function{};           // an address in it: its start, if it has a symbol
     std::uint64_t calls = 0;
     PackedCounts counts;
   };
@@ -50,7 +50,7 @@ struct Truth {
   // The cycles that other functions spent in folded stacks while they were truly under this one.
   struct FoldedRow {
     PhaseId phase{};
-    VirtAddr function{};
+    ModuleAddr function{};
     std::uint64_t cycles = 0;
   };
 
@@ -58,13 +58,30 @@ struct Truth {
   struct Cell {
     Event event{};
     StackId stack = StackId::None;  // None once there are too many cells
-    VirtAddr address{};
+    ModuleAddr address{};
     std::uint64_t count = 0;
   };
 
   struct Phase {
     std::string name;  // empty for the time before the first
     Time elapsed{};
+  };
+
+  // Where a process had a module.
+  struct Load {
+    ModuleId module{};
+    VirtAddr begin{};
+    VirtAddr end{};
+    Bytes bias{};  // what the module's addresses had gained
+  };
+
+  struct ProcessRow {
+    ProcessId process{};
+    ProcessId parent = ProcessId::None;
+    std::string name;           // of its last program
+    std::optional<int> status;  // if it ended
+    std::vector<ThreadId> threads;
+    std::vector<Load> loads;  // without those that it had from its parent
   };
 
   struct ThreadRow {
@@ -83,7 +100,7 @@ struct Truth {
     PhaseId phase{};
     WaitKind kind{};
     StackId stack = StackId::None;  // at the system call
-    VirtAddr address{};             // of the system call
+    ModuleAddr address{};           // of the system call
     ThreadId waker = ThreadId::None;
     StackId waker_stack = StackId::None;  // as it ended the wait
     StackId waited_for = StackId::None;   // where the waker spent most of the wait
@@ -93,12 +110,12 @@ struct Truth {
 
   // The accesses of one kind that waited for a line to come from, or be taken from, other cores.
   struct SharingRow {
-    VirtAddr data{};
+    ModuleAddr data{};
     std::uint8_t size = 0;
     bool writes = false;
     ThreadId thread{};
     PhaseId phase{};
-    VirtAddr address{};  // of the instruction
+    ModuleAddr address{};  // of the instruction
     StackId stack = StackId::None;
     std::uint64_t true_transfers = 0;
     std::uint64_t false_transfers = 0;
@@ -113,7 +130,7 @@ struct Truth {
     LaunchShape shape;  // of a kernel
     ThreadId thread{};
     PhaseId phase{};
-    std::vector<VirtAddr> stack;  // innermost first
+    std::vector<ModuleAddr> stack;  // innermost first
     std::vector<Time> durations;
     Bytes size{};
     Time idle_before{};  // in which one was queued and the device did nothing
@@ -122,7 +139,7 @@ struct Truth {
 
   struct DeviceSpan {
     Work work{};
-    VirtAddr kernel{};
+    ModuleAddr kernel{};
     StreamId stream{};
     Time start{};
     Time end{};
@@ -138,6 +155,7 @@ struct Truth {
 
   Counts total;
   std::vector<Phase> phases;
+  std::vector<ProcessRow> processes;
   std::vector<ThreadRow> threads;
   std::map<ThreadId, std::string> thread_names;  // that the program gave
   std::vector<WaitRow> waits;

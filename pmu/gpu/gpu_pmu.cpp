@@ -87,15 +87,16 @@ void GpuPmu::occurred(const DeviceSite& site, Event event, std::uint64_t count) 
 void GpuPmu::add_to(Truth& truth, const Symbols& symbols) {
   if (counters_) counters_->read(totals_);
   turn_to(std::nullopt);
-  std::map<std::tuple<PhaseId, VirtAddr, VirtAddr>, StackId> stacks;
-  const auto stack_of = [&](PhaseId phase, VirtAddr kernel, VirtAddr function, StackId caller) {
+  std::map<std::tuple<PhaseId, ModuleAddr, ModuleAddr>, StackId> stacks;
+  const auto stack_of = [&](PhaseId phase, ModuleAddr kernel, ModuleAddr function, StackId caller) {
     const auto [entry, is_new] =
         stacks.try_emplace({phase, kernel, function}, static_cast<StackId>(truth.stacks.size()));
     if (is_new)
-      truth.stacks.push_back({caller, phase, caller == StackId::None ? VirtAddr{} : kernel + 1_B, function});
+      truth.stacks.push_back(
+          {caller, phase, caller == StackId::None ? ModuleAddr{} : kernel + 1_B, function});
     return entry->second;
   };
-  const auto root_of = [&](PhaseId phase, VirtAddr kernel) {
+  const auto root_of = [&](PhaseId phase, ModuleAddr kernel) {
     return stack_of(phase, kernel, kernel, StackId::None);
   };
 
@@ -110,7 +111,7 @@ void GpuPmu::add_to(Truth& truth, const Symbols& symbols) {
   for (const auto& [key, statements] : statements_) {
     const auto [phase, kernel] = key;
     for (const Statement& statement : statements) {
-      if (statement.pc == VirtAddr{}) continue;
+      if (statement.pc == ModuleAddr{}) continue;
       Counts counts;
       std::ranges::copy(statement.events, counts.events.values.begin() + kFirstEvent);
       const Truth::InstructionRow instruction{statement.pc, PackedCounts(counts), phase};

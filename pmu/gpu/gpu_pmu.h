@@ -18,7 +18,7 @@ namespace pmusim {
 // Where the host is when it queues a command.
 struct HostPlace {
   PhaseId phase{};
-  std::vector<VirtAddr> stack;  // innermost first
+  std::vector<ModuleAddr> stack;  // innermost first
 };
 
 // Counts the GPU's events exactly, by launch and by statement. What was queued while fast-forwarding counts
@@ -48,7 +48,7 @@ class GpuPmu final : public GpuProbe {
   static constexpr std::size_t kFirstEvent = raw(Event::GpuCycles);
 
   struct Statement {
-    VirtAddr pc{};
+    ModuleAddr pc{};
     std::array<std::uint64_t, kCountOf<Event> - kFirstEvent> events{};
   };
 
@@ -81,8 +81,8 @@ class GpuPmu final : public GpuProbe {
 
   std::function<HostPlace(ThreadId)> place_of_;
   const Time& fast_forwarded_;
-  std::map<std::tuple<PhaseId, ThreadId, Work, LaunchShape, std::vector<VirtAddr>>, Truth::DeviceRow> rows_;
-  std::map<std::pair<PhaseId, VirtAddr>, Statements> statements_;
+  std::map<std::tuple<PhaseId, ThreadId, Work, LaunchShape, std::vector<ModuleAddr>>, Truth::DeviceRow> rows_;
+  std::map<std::pair<PhaseId, ModuleAddr>, Statements> statements_;
   std::map<CommandId, Queued> queued_;
   // The launch that was counted last. Its row has yet to get what the totals have gained since it became
   // that.

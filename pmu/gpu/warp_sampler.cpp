@@ -47,7 +47,8 @@ void WarpSampler::issued(const WarpIssue& issue, Time now, const Truth::DeviceRo
   if (issue.is_last) sm.resident &= ~warp;
   if ((sm.looked_at & warp) == 0) return;
   sm.looked_at &= ~warp;
-  Sample sample{.ip = issue.site.pc, .time = now, .thread = launch ? launch->thread : ThreadId::Main};
+  Sample sample{
+      .ip = linked_address(issue.site.pc), .time = now, .thread = launch ? launch->thread : ThreadId::Main};
   sample.period = config_.period;
   for (const Cycles look : sm.looks[issue.slot]) {
     for (SamplerLog& log : sampler_logs_) {
@@ -57,7 +58,7 @@ void WarpSampler::issued(const WarpIssue& issue, Time now, const Truth::DeviceRo
       ++log.samples;
       ++log.skid.front();
       log.phases[launch->phase] += sample.period;
-      log.owners[sample.ip] += sample.period;
+      log.owners[issue.site.pc] += sample.period;
     }
   }
   sm.looks[issue.slot].clear();

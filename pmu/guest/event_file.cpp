@@ -20,7 +20,7 @@ class RingPages final : public PageSource {
  public:
   RingPages(std::shared_ptr<PerfEvent> event, std::shared_ptr<Ring> ring)
       : event_(std::move(event)), ring_(std::move(ring)) {}
-  std::shared_ptr<PageBytes> page(Bytes offset) override { return ring_->page(offset); }
+  std::shared_ptr<PageFrame> page(Bytes offset) override { return ring_->page(offset); }
 
  private:
   std::shared_ptr<PerfEvent> event_;
@@ -85,7 +85,7 @@ std::uint64_t PerfEvent::control(Call& call, std::uint32_t request, std::uint64_
     case PERF_EVENT_IOC_SET_FILTER:
     case PERF_EVENT_IOC_QUERY_BPF: throw Errno{EINVAL};
     case PERF_EVENT_IOC_SET_BPF:
-      throw Errno{call.kernel.descriptors.is_usable(static_cast<int>(argument)) ? EINVAL : EBADF};
+      throw Errno{call.process.descriptors.is_usable(static_cast<int>(argument)) ? EINVAL : EBADF};
     case PERF_EVENT_IOC_MODIFY_ATTRIBUTES: throw Errno{EOPNOTSUPP};
     default: throw Errno{ENOTTY};
   }
@@ -97,7 +97,7 @@ void PerfEvent::share_ring(Call& call, int descriptor) {
   require(shared_ring_ || ring_.expired(), EINVAL);
   std::shared_ptr<Ring> ring;
   if (descriptor != -1) {
-    const auto* other = dynamic_cast<PerfEvent*>(call.kernel.descriptors[descriptor].inode.get());
+    const auto* other = dynamic_cast<PerfEvent*>(call.process.descriptors[descriptor].inode.get());
     if (!other) throw Errno{EBADF};
     ring = other->ring_.lock();
     require(ring && other != this && other->core_ == core_ && (core_ || other->owner_ == owner_), EINVAL);

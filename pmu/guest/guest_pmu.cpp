@@ -66,7 +66,7 @@ int GuestPmu::open(Call& call, VirtAddr attributes, int thread, int core, int gr
   if (has(flags, PERF_FLAG_PID_CGROUP)) call.not_modelled("PERF_FLAG_PID_CGROUP", EINVAL);
   const EventRequest request = load_request(call, attributes);
   PerfEvent* leader =
-      group == -1 ? nullptr : dynamic_cast<PerfEvent*>(call.kernel.descriptors[group].inode.get());
+      group == -1 ? nullptr : dynamic_cast<PerfEvent*>(call.process.descriptors[group].inode.get());
   require(group == -1 || leader != nullptr, EBADF);
   if (has(flags, PERF_FLAG_FD_NO_GROUP)) leader = nullptr;
   const Thread* target = thread == -1 ? nullptr : &call.thread_numbered(thread);
@@ -87,7 +87,7 @@ int GuestPmu::open(Call& call, VirtAddr attributes, int thread, int core, int gr
   if (has(flags, PERF_FLAG_FD_OUTPUT)) event->share_ring(call, group);
   const int descriptor =
       call.open_anonymous(event, has(flags, PERF_FLAG_FD_CLOEXEC) ? linux_abi::kCloseOnExec : 0);
-  event->file = call.kernel.descriptors.slot(descriptor).file;
+  event->file = call.process.descriptors.slot(descriptor).file;
   may_interrupt_ |= request.samples();
   return descriptor;
 }
@@ -108,16 +108,21 @@ bool GuestPmu::notify(Time now) {
   return true;
 }
 
-void GuestPmu::created(const Thread& child, const Thread& parent) {
-  for (PerfEvent* event : context_.events) event->follow_birth(child, parent, now_);
+void GuestPmu::created(const Thread& child, const Thread* parent, Time now) {
+  for (PerfEvent* event : context_.events)
+    if (parent) event->follow_birth(child, *parent, now);
 }
 
-void GuestPmu::renamed(const Thread& thread) {
-  for (PerfEvent* event : context_.events) event->follow_name(thread, now_);
+void GuestPmu::renamed(const Thread& thread, Time now) {
+  for (PerfEvent* event : context_.events) event->follow_name(thread, now);
 }
 
-void GuestPmu::exited(const Thread& thread) {
-  for (PerfEvent* event : context_.events) event->follow_exit(thread, now_);
+void GuestPmu::executed(const Thread& thread, Time now) {
+  for (PerfEvent* event : context_.events) event->follow_exec(thread, now);
+}
+
+void GuestPmu::exited(const Thread& thread, Time now) {
+  for (PerfEvent* event : context_.events) event->follow_exit(thread, now);
   turns_.erase(thread.id);
 }
 
@@ -125,8 +130,8 @@ void GuestPmu::switched(const ContextSwitch& change) {
   for (PerfEvent* event : context_.events) event->follow_switch(change);
 }
 
-void GuestPmu::mapped(const Thread& thread, const Mapping& mapping) {
-  for (PerfEvent* event : context_.events) event->follow_mapping(thread, mapping, now_);
+void GuestPmu::mapped(const Thread& thread, const Mapping& mapping, Time now) {
+  for (PerfEvent* event : context_.events) event->follow_mapping(thread, mapping, now);
 }
 
 void GuestPmu::took_major_faults(const Thread& thread, std::uint64_t count) {

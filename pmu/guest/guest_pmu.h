@@ -28,11 +28,12 @@ class GuestPmu : public CounterDriver {
   int open(Call& call, VirtAddr attributes, int thread, int core, int group, std::uint64_t flags) override;
   void catch_up(Time now) override;
   bool notify(Time now) override;
-  void created(const Thread& child, const Thread& parent) override;
-  void renamed(const Thread& thread) override;
-  void exited(const Thread& thread) override;
+  void created(const Thread& child, const Thread* parent, Time now) override;
+  void renamed(const Thread& thread, Time now) override;
+  void executed(const Thread& thread, Time now) override;
+  void exited(const Thread& thread, Time now) override;
   void switched(const ContextSwitch& change) override;
-  void mapped(const Thread& thread, const Mapping& mapping) override;
+  void mapped(const Thread& thread, const Mapping& mapping, Time now) override;
   void took_major_faults(const Thread& thread, std::uint64_t count) override;
 
  private:

@@ -151,7 +151,7 @@ void PerfEvent::record(const Sample& sample) {
   if (request_.attributes.sigtrap != 0) traps_.emplace_back(sample.thread, shown.access.address);
   const RecordWords words = request_.wants(PERF_SAMPLE_READ) ? counts() : RecordWords();
   if (const std::shared_ptr<Ring> ring = ring_.lock();
-      emit(sample_record(request_, id_, shown, words, thread.hart.pc, kernel_.memory), sample))
+      emit(sample_record(request_, id_, shown, words, thread), occasion_of(sample)))
     ring->count_sample();
 
   const bool is_last = overflows_left_ == 1;
@@ -164,11 +164,11 @@ void PerfEvent::record(const Sample& sample) {
 
 void PerfEvent::throttled(const Sample& where, bool begins) {
   emit(other_record(request_, id_, begins ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE,
-                    {request_.stamp_of(where.time), id_, id_}, where),
-       where);
+                    {request_.stamp_of(where.time), id_, id_}, occasion_of(where)),
+       occasion_of(where));
 }
 
-bool PerfEvent::emit(const std::string& record, const Sample& where) {
+bool PerfEvent::emit(const std::string& record, const Occasion& where) {
   const std::shared_ptr<Ring> ring = ring_.lock();
   if (!ring) return false;
   const std::string loss =
@@ -188,7 +188,7 @@ void PerfEvent::send_signals(Time now) {
   constexpr int kFromCounter = 6;  // TRAP_PERF
   for (const auto& [id, address] : std::exchange(traps_, {}))
     if (Thread* thread = kernel_.threads.find(number_of(id)))
-      send_signal(kernel_, *thread,
+      send_signal(*thread,
                   {{.signal = Signal::Trap,
                     .code = kFromCounter,
                     .origin = raw(address),
@@ -204,8 +204,8 @@ void PerfEvent::send_signals(Time now) {
                             .code = code,
                             .origin = code == POLL_IN ? kReadableBand : kHungUpBand,
                             .value = static_cast<std::uint64_t>(listener.descriptor)};
-    if (listener.signal == 0 || !send_signal(kernel_, *thread, {chosen, !listener.is_thread}, now))
-      send_signal(kernel_, *thread, {{Signal::Io}, !listener.is_thread}, now);
+    if (listener.signal == 0 || !send_signal(*thread, {chosen, !listener.is_thread}, now))
+      send_signal(*thread, {{Signal::Io}, !listener.is_thread}, now);
   }
 }
 

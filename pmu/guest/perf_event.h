@@ -52,9 +52,7 @@ class PerfEvent final : public Inode, public SampleSink, public std::enable_shar
   [[nodiscard]] bool leads() const { return leader_ == this; }
   [[nodiscard]] std::vector<PerfEvent*> group() const;
   [[nodiscard]] bool is_per_core() const { return owner_ == ThreadId::None; }
-  [[nodiscard]] bool watches(ThreadId thread) const {
-    return is_per_core() ? kernel_.threads.all().contains(thread) : threads_.contains(thread);
-  }
+  [[nodiscard]] bool watches(ThreadId thread) const { return is_per_core() || threads_.contains(thread); }
   [[nodiscard]] bool may_run_on(CoreId core) const { return core_.value_or(core) == core; }
   [[nodiscard]] bool has_target(ThreadId thread, std::optional<CoreId> core) const {
     return owner_ == thread && core_ == core;
@@ -73,7 +71,8 @@ class PerfEvent final : public Inode, public SampleSink, public std::enable_shar
   void send_signals(Time now);
 
   void follow_birth(const Thread& child, const Thread& parent, Time now);
-  void follow_name(const Thread& thread, Time now);
+  void follow_name(const Thread& thread, Time now, std::uint16_t misc = 0);
+  void follow_exec(const Thread& thread, Time now);
   void follow_exit(const Thread& thread, Time now);
   void follow_switch(const ContextSwitch& change);
   void follow_mapping(const Thread& thread, const Mapping& mapping, Time now);
@@ -81,8 +80,13 @@ class PerfEvent final : public Inode, public SampleSink, public std::enable_shar
   std::weak_ptr<OpenFile> file;
 
  private:
-  bool emit(const std::string& record, const Sample& where);
-  void emit_about(const Sample& where, perf_event_type kind, const RecordWords& body, std::uint16_t misc = 0);
+  bool emit(const std::string& record, const Occasion& where);
+  void emit_about(const Occasion& where, perf_event_type kind, const RecordWords& body,
+                  std::uint16_t misc = 0);
+  [[nodiscard]] Occasion occasion_of(const Sample& sample) const {
+    return {&kernel_.threads[sample.thread], sample.core, sample.time};
+  }
+  void stop_watching(const Thread& thread);
   [[nodiscard]] bool tracks_threads() const;
   [[nodiscard]] Time time_running() const { return time_enabled_ - std::min(time_off_, time_enabled_); }
   [[nodiscard]] bool excludes(const Batch& batch) const;

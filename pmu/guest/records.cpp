@@ -29,7 +29,7 @@ void add_wanted(const EventRequest& request, RecordWords& body,
 }
 
 void add_call_chain(const perf_event_attr& attributes, const Sample& sample, RecordWords& body) {
-  const bool in_kernel = sample.ip == kKernelAddress;
+  const bool in_kernel = sample.ip == kKernelIp;
   RecordWords chain;
   if (in_kernel && attributes.exclude_callchain_kernel == 0) chain = {PERF_CONTEXT_KERNEL, raw(sample.ip)};
   if (attributes.exclude_callchain_user == 0) {
@@ -89,15 +89,15 @@ void add_pages(const EventRequest& request, const Sample& sample, const AddressS
 }  // namespace
 
 std::string sample_record(const EventRequest& request, std::uint64_t id, const Sample& sample,
-                          const RecordWords& counts, VirtAddr user_pc, const AddressSpace& memory) {
+                          const RecordWords& counts, const Thread& thread) {
   const perf_event_attr& attributes = request.attributes;
-  const bool in_kernel = sample.ip == kKernelAddress;
-  const VirtAddr pc = in_kernel ? user_pc : sample.ip;
+  const bool in_kernel = sample.ip == kKernelIp;
+  const VirtAddr pc = in_kernel ? thread.hart.pc : sample.ip;
   RecordWords body;
   add_wanted(request, body,
              {{PERF_SAMPLE_IDENTIFIER, id},
               {PERF_SAMPLE_IP, raw(sample.ip)},
-              {PERF_SAMPLE_TID, ids_of(request, sample.thread)},
+              {PERF_SAMPLE_TID, ids_of(&thread)},
               {PERF_SAMPLE_TIME, request.stamp_of(sample.time)},
               {PERF_SAMPLE_ADDR, raw(sample.access.address)},
               {PERF_SAMPLE_ID, id},
@@ -118,7 +118,7 @@ std::string sample_record(const EventRequest& request, std::uint64_t id, const S
               {PERF_SAMPLE_DATA_SRC, encode_data_source(sample.access)},
               {PERF_SAMPLE_TRANSACTION, 0}});
   if (request.wants(PERF_SAMPLE_REGS_INTR)) add_registers(attributes.sample_regs_intr, sample, pc, body);
-  add_pages(request, sample, memory, body);
+  add_pages(request, sample, thread.space->memory, body);
   const unsigned level = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
   return with_header(
       PERF_RECORD_SAMPLE,
@@ -126,10 +126,10 @@ std::string sample_record(const EventRequest& request, std::uint64_t id, const S
 }
 
 std::string other_record(const EventRequest& request, std::uint64_t id, perf_event_type type,
-                         RecordWords body, const Sample& where, std::uint16_t misc) {
+                         RecordWords body, const Occasion& where, std::uint16_t misc) {
   if (request.attributes.sample_id_all != 0)
     add_wanted(request, body,
-               {{PERF_SAMPLE_TID, ids_of(request, where.thread)},
+               {{PERF_SAMPLE_TID, ids_of(where.thread)},
                 {PERF_SAMPLE_TIME, request.stamp_of(where.time)},
                 {PERF_SAMPLE_ID, id},
                 {PERF_SAMPLE_STREAM_ID, id},
@@ -138,19 +138,26 @@ std::string other_record(const EventRequest& request, std::uint64_t id, perf_eve
   return with_header(type, misc, body);
 }
 
-RecordWords mapping_body(const EventRequest& request, int thread, const Mapping& mapping,
-                         const MappingOrigin& origin) {
-  RecordWords body{ids_of(request, thread), raw(mapping.begin), raw(mapping.end - mapping.begin),
-                   origin.path.empty() ? raw(mapping.begin) : raw(origin.offset)};
+RecordWords mapping_body(const EventRequest& request, const Thread& thread, const Mapping& mapping,
+                         std::span<const std::byte> build_id) {
+  const MappingOrigin origin = origin_of(*thread.space, mapping);
+  RecordWords body{ids_of(&thread), raw(mapping.begin), raw(mapping.end - mapping.begin),
+                   origin.inode == 0 ? raw(mapping.begin) : raw(origin.offset)};
   if (request.attributes.mmap2 != 0) {
     const auto [read, write, execute] = mapping.permissions;
     const std::uint64_t protection =
         (read ? PROT_READ : 0) | (write ? PROT_WRITE : 0) | (execute ? PROT_EXEC : 0);
     const std::uint64_t flags = mapping.shared ? MAP_SHARED : MAP_PRIVATE;
-    body.insert(body.end(), {0, origin.inode, 0,
-                             flags << 32 | protection});  // with the device and the inode's generation
+    constexpr std::uint64_t kDevice = std::uint64_t{1} << 32;  // 0:1
+    std::array<std::uint64_t, 3> identity{origin.inode != 0 ? kDevice : 0, origin.inode, 0};
+    if (!build_id.empty()) {
+      identity = {build_id.size()};
+      std::ranges::copy(build_id, std::as_writable_bytes(std::span(identity)).subspan(4).begin());
+    }
+    body.insert(body.end(), identity.begin(), identity.end());
+    body.push_back(flags << 32 | protection);
   }
-  const std::string name = origin.path.empty() ? "//anon" : origin.path;
+  const std::string name = origin.name.empty() ? "//anon" : origin.name;
   const std::size_t start = body.size();
   body.resize(start + name.size() / sizeof body.front() + 1);
   name.copy(reinterpret_cast<char*>(&body[start]), name.size());

@@ -11,25 +11,27 @@
 
 namespace pmusim {
 
-// Of a thread's ids, the process's lies in the low half.
-inline std::uint64_t ids_of(const EventRequest& request, int thread) {
-  return static_cast<std::uint64_t>(thread) << 32 | request.process;
+// The process's number lies in the low half. An idle core has 0.
+inline std::uint64_t ids_of(const Thread* thread) {
+  return thread ? static_cast<std::uint64_t>(thread->number()) << 32 | thread->process->number() : 0;
 }
 
-inline std::uint64_t ids_of(const EventRequest& request, ThreadId thread) {
-  return thread == ThreadId::None ? 0 : ids_of(request, number_of(thread));
-}
+// Where and when a record other than a sample is made.
+struct Occasion {
+  const Thread* thread = nullptr;
+  CoreId core{};
+  Time time{};
+};
 
 using RecordWords = std::vector<std::uint64_t>;
 
-// `counts` is what `read` would give. A sample in the kernel has the thread's registers at `user_pc`.
+// `counts` is what `read` would give.
 std::string sample_record(const EventRequest& request, std::uint64_t id, const Sample& sample,
-                          const RecordWords& counts, VirtAddr user_pc, const AddressSpace& memory);
-// `where` has the time, core and thread.
+                          const RecordWords& counts, const Thread& thread);
 std::string other_record(const EventRequest& request, std::uint64_t id, perf_event_type type,
-                         RecordWords body, const Sample& where, std::uint16_t misc = 0);
-// The body of PERF_RECORD_MMAP, or of its second version.
-RecordWords mapping_body(const EventRequest& request, int thread, const Mapping& mapping,
-                         const MappingOrigin& origin);
+                         RecordWords body, const Occasion& where, std::uint16_t misc = 0);
+// The body of PERF_RECORD_MMAP, or of its second version. A build id takes the place of the inode.
+RecordWords mapping_body(const EventRequest& request, const Thread& thread, const Mapping& mapping,
+                         std::span<const std::byte> build_id);
 
 }  // namespace pmusim

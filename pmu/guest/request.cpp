@@ -43,7 +43,7 @@ perf_event_attr load_attributes(Call& call, VirtAddr address) {
 
 // Those that are not named here are modelled, but for these, which change nothing on Linux either:
 // - exclude_hv, exclude_guest and exclude_idle, with no hypervisor and no count while a core idles;
-// - enable_on_exec, remove_on_exec, comm_exec and inherit_thread, with no exec and no other process;
+// - comm_exec, which only asks whether the kernel marks the name that exec gives;
 // - ksymbol, bpf_event, cgroup and text_poke, whose records tell of what never happens here;
 // - aux_watermark, with no AUX area.
 void check_options(Call& call, const EventRequest& request) {
@@ -58,7 +58,6 @@ void check_options(Call& call, const EventRequest& request) {
           EINVAL);  // they need a tracing PMU to lead
   if (attributes.inherit_stat != 0 && attributes.inherit != 0) call.warn_ignored("inherit_stat");
   if (attributes.namespaces != 0) call.warn_ignored("namespaces");
-  if (attributes.build_id != 0) call.warn_ignored("build_id");
   if (!request.is_software() && (attributes.config1 != 0 || attributes.config2 != 0))
     call.warn_ignored("config1 or config2");
 }
@@ -142,7 +141,7 @@ void check_period(const perf_event_attr& attributes, std::uint64_t period) {
 }
 
 EventRequest load_request(Call& call, VirtAddr address) {
-  EventRequest request{load_attributes(call, address), call.kernel.process_id};
+  EventRequest request{load_attributes(call, address)};
   check_options(call, request);
   check_sample_fields(request);
   (request.is_software() ? choose_software_event : choose_hardware_event)(call, request);

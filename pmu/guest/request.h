@@ -13,7 +13,6 @@ namespace pmusim {
 
 struct EventRequest {
   perf_event_attr attributes{};
-  int process = 0;
   EventChoice choice;
   bool never_counts = false;      // such as the dummy event
   std::uint64_t clock_start = 0;  // of the records' clock, in nanoseconds

@@ -10,7 +10,7 @@ namespace pmusim {
 
 template <class Field>
 void Ring::set_field(std::size_t offset, Field value) {
-  std::memcpy(&(*page(0_B))[offset], &value, sizeof value);
+  std::memcpy(&page(0_B)->bytes()[offset], &value, sizeof value);
 }
 
 Ring::Ring(Bytes data_size, bool overwrites, const perf_event_attr& attributes)
@@ -28,10 +28,10 @@ Ring::Ring(Bytes data_size, bool overwrites, const perf_event_attr& attributes)
   set_field(offsetof(perf_event_mmap_page, data_size), raw(data_size));
 }
 
-std::shared_ptr<PageBytes> Ring::page(Bytes offset) {
+std::shared_ptr<PageFrame> Ring::page(Bytes offset) {
   if (offset > data_size_) return nullptr;
-  std::shared_ptr<PageBytes>& bytes = pages_[offset / kPageSize];
-  if (!bytes) bytes = std::make_shared<PageBytes>();
+  std::shared_ptr<PageFrame>& bytes = pages_[offset / kPageSize];
+  if (!bytes) bytes = std::make_shared<PageFrame>();
   return bytes;
 }
 
@@ -46,14 +46,15 @@ void Ring::publish(std::uint64_t count, Time enabled, Time running) {
 bool Ring::append(std::string_view records) {
   const Bytes size{records.size()};
   Bytes tail = head();
-  if (!overwrites_) std::memcpy(&tail, &(*page(0_B))[offsetof(perf_event_mmap_page, data_tail)], sizeof tail);
+  if (!overwrites_)
+    std::memcpy(&tail, &page(0_B)->bytes()[offsetof(perf_event_mmap_page, data_tail)], sizeof tail);
   if (is_paused || data_size_ == 0_B ||
       (backward_ ? tail - head() : head() - tail) % data_size_ + size >= data_size_)
     return false;
   for (Bytes at = backward_ ? head() - size : head(); !records.empty();) {
     const Bytes within = at % kPageSize;
     const std::size_t count = std::min<std::size_t>(records.size(), raw(kPageSize - within));
-    std::memcpy(&(*page(kPageSize + at % data_size_ - within))[raw(within)], records.data(), count);
+    std::memcpy(&page(kPageSize + at % data_size_ - within)->bytes()[raw(within)], records.data(), count);
     records.remove_prefix(count);
     at += Bytes{count};
   }

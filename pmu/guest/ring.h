@@ -18,7 +18,7 @@ class Ring {
   Ring(Bytes data_size, bool overwrites, const perf_event_attr& attributes);
 
   [[nodiscard]] Bytes data_size() const { return data_size_; }
-  std::shared_ptr<PageBytes> page(Bytes offset);
+  std::shared_ptr<PageFrame> page(Bytes offset);
 
   // False, having written nothing, if there is no room.
   bool append(std::string_view records);
@@ -40,7 +40,7 @@ class Ring {
   bool backward_;
   Bytes watermark_;
   std::uint32_t samples_for_wakeup_;
-  std::map<std::uint64_t, std::shared_ptr<PageBytes>> pages_;
+  std::map<std::uint64_t, std::shared_ptr<PageFrame>> pages_;
   Bytes written_{};
   Bytes last_wakeup_{};
   std::uint64_t samples_ = 0;

@@ -8,16 +8,11 @@
 
 namespace pmusim {
 
-void Pmu::Threads::renamed(ThreadId thread, std::string_view name) {
-  ThreadProfiles::renamed(thread, name);
-  for (const AttachedSampler& sampler : samplers_) sampler.sink->name_thread(thread, name);
-}
-
 Pmu::Pmu(PmuSetup setup)
     : setup_(std::move(setup)),
       profile_(setup_.symbols, setup_.width),
       slicer_(profile_, setup_.config, fast_forwarded_, timeline_),
-      threads_(profile_, {timeline_, fast_forwarded_}, setup_.samplers),
+      threads_(profile_, {timeline_, fast_forwarded_}),
       sharing_(profile_),
       spins_(profile_, threads_),
       gpu_([this](ThreadId thread) { return HostPlace{profile_.phase(), stack_of(thread)}; },
@@ -102,17 +97,15 @@ void Pmu::set_fast_forwarding(bool fast_forwarding, Time now) {
   requests_.spoil_open();
 }
 
-std::vector<VirtAddr> Pmu::callers_of(ThreadId thread) {
-  std::vector<VirtAddr> callers;
+std::vector<ModuleAddr> Pmu::callers_of(ThreadId thread) {
+  std::vector<ModuleAddr> callers;
   if (const StackId stack = threads_.place_of(thread).stack.current(); stack != StackId::None)
     profile_.tree().return_addresses(stack, callers);
   return callers;
 }
 
-std::vector<VirtAddr> Pmu::stack_of(ThreadId thread) {
-  const InstrId halted_at = threads_.place_of(thread).instruction;
-  return stack_addresses(halted_at == InstrId::None ? VirtAddr{} : profile_.address_of(halted_at),
-                         callers_of(thread));
+std::vector<ModuleAddr> Pmu::stack_of(ThreadId thread) {
+  return stack_addresses(threads_.place_of(thread).halted_at, callers_of(thread));
 }
 
 Truth Pmu::close(Time now) {
@@ -125,6 +118,7 @@ Truth Pmu::close(Time now) {
   truth.thread_names = threads_.names();
   truth.waits = std::move(waits);
   truth.requests = requests_.summarise();
+  processes_.add_to(truth);
   sharing_.add_to(truth);
   for (const StackCells& cells : cells_) cells.add_to(truth);
   gpu_.add_to(truth, setup_.symbols);

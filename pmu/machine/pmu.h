@@ -16,6 +16,7 @@
 #include "pmu/exact/stack_cells.h"
 #include "pmu/gpu/gpu_pmu.h"
 #include "pmu/guest/guest_pmu.h"
+#include "pmu/machine/process_log.h"
 #include "pmu/machine/slicer.h"
 #include "pmu/sampling/sampler.h"
 
@@ -46,8 +47,7 @@ class Pmu {
   explicit Pmu(PmuSetup setup);
 
   ThreadObserver& thread_observer() { return threads_; }
-  // Call this for each process, before its first batch.
-  void attach(const CodeTable& code) { profile_.attach(code); }
+  std::vector<TaskWatcher*> task_watchers() { return {&processes_, &guest_}; }
   Probe& probe(CoreId core) { return cores_[raw(core)]; }
 
   GuestPmu& guest() { return guest_; }
@@ -64,9 +64,9 @@ class Pmu {
   void set_fast_forwarding(bool fast_forwarding, Time now);
 
   // Return addresses, innermost first, as of the thread's last batch.
-  std::vector<VirtAddr> callers_of(ThreadId thread);
+  std::vector<ModuleAddr> callers_of(ThreadId thread);
   // The instruction at which the thread halted, and then an address within each call that led there.
-  std::vector<VirtAddr> stack_of(ThreadId thread);
+  std::vector<ModuleAddr> stack_of(ThreadId thread);
 
   [[nodiscard]] bool may_interrupt() const { return setup_.plan.intrusive || guest_.may_interrupt(); }
   // How many interrupts the core's samplers, and the guest's, have raised since the last call.
@@ -81,18 +81,6 @@ class Pmu {
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
  private:
-  // Also tells the samples' sinks of threads.
-  class Threads : public ThreadProfiles {
-   public:
-    Threads(ExactProfile& profile, const ThreadTimeline& timeline,
-            const std::vector<AttachedSampler>& samplers)
-        : ThreadProfiles(profile, timeline), samplers_(samplers) {}
-    void renamed(ThreadId thread, std::string_view name) override;
-
-   private:
-    const std::vector<AttachedSampler>& samplers_;
-  };
-
   void add_core(CoreId core);
   void add_gpu();
   void settle(Time now);
@@ -102,7 +90,8 @@ class Pmu {
   Timeline timeline_;
   ExactProfile profile_;
   Slicer slicer_;
-  Threads threads_;
+  ThreadProfiles threads_;
+  ProcessLog processes_;
   SharingTable sharing_;
   SpinWatcher spins_;
   RequestLog requests_;

@@ -20,7 +20,7 @@ namespace {
 constexpr double kLeastShare = 0.0005;
 constexpr std::size_t kHottestFunctions = 12;
 
-using FunctionTimes = std::unordered_map<VirtAddr, std::uint64_t>;
+using FunctionTimes = std::unordered_map<ModuleAddr, std::uint64_t>;
 
 void sort_functions(Timeline::Slice& slice) {
   std::ranges::sort(slice.functions, std::greater(),
@@ -163,7 +163,7 @@ void Slicer::round_like(const Truth& truth) {
 
   FunctionTimes cycles;
   for (const Truth::StackRow& row : truth.stacks) cycles[row.function] += row.counts[Event::CpuCycles];
-  std::unordered_map<VirtAddr, Apportioner> parts;
+  std::unordered_map<ModuleAddr, Apportioner> parts;
   for (const auto& [function, shares] : function_totals_)
     parts.try_emplace(function, cycles[function], shares);
   for (Timeline::Slice& slice : timeline_.slices) {

@@ -29,7 +29,7 @@ class Slicer : public Observer {
   void round_like(const Truth& truth);
 
  private:
-  using Scope = std::tuple<PhaseId, VirtAddr, ThreadId>;
+  using Scope = std::tuple<PhaseId, ModuleAddr, ThreadId>;
 
   void read(Time now);
   void take_turn();
@@ -47,8 +47,8 @@ class Slicer : public Observer {
   Time read_at_{};
   std::vector<Gauge> on_counters_;  // since then
   Timeline::Slice open_;
-  std::unordered_map<VirtAddr, std::uint64_t> open_functions_;
-  std::unordered_map<VirtAddr, std::uint64_t> function_totals_;
+  std::unordered_map<ModuleAddr, std::uint64_t> open_functions_;
+  std::unordered_map<ModuleAddr, std::uint64_t> function_totals_;
   std::map<std::pair<ThreadId, PhaseId>, Gauges> threads_;  // as last read
   std::map<Scope, Timeline::Multiplexed> multiplexed_;
 };

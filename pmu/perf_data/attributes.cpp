@@ -87,6 +87,9 @@ perf_event_attr attributes_of(Event event, const SamplingPlan& plan, bool memory
     attributes.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
   }
   attributes.sample_id_all = 1;
+  if (event == plan.events.front())  // as with perf record, the first event brings the side band
+    attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = attributes.task =
+        attributes.context_switch = 1;
   // Otherwise perf warns that it has no map of the kernel.
   attributes.exclude_kernel = 1;
   attributes.exclude_hv = 1;

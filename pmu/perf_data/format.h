@@ -61,8 +61,8 @@ inline constexpr std::uint64_t kPerfMemoryFields =
 struct PerfSampleStart {
   std::uint64_t id = 0;  // the event's place in the file, from 1
   std::uint64_t ip = 0;
-  std::uint32_t pid = 0;
-  std::uint32_t tid = 0;
+  std::int32_t pid = 0;
+  std::int32_t tid = 0;
   std::uint64_t nanoseconds = 0;
 };
 
@@ -71,9 +71,6 @@ struct PerfSampleRest {
   std::uint32_t reserved = 0;
   std::uint64_t period = 0;
 };
-
-// Also the main thread's id. Other threads count up from it.
-inline constexpr std::uint32_t kPerfPid = 1000;
 
 // A chain keeps its innermost frames. With no limit, the truth of a deep recursion would grow as its square.
 inline constexpr std::size_t kPerfMaxFrames = 1024;

@@ -1,5 +1,7 @@
 #include "pmu/perf_data/reader.h"
 
+#include <sys/mman.h>
+
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -9,6 +11,7 @@
 #include "pmu/dictionary/dictionary.h"
 #include "pmu/exact/truth.h"
 #include "pmu/perf_data/format.h"
+#include "pmu/perf_data/mapped_modules.h"
 #include "support/error.h"
 
 namespace pmusim {
@@ -16,7 +19,8 @@ namespace {
 
 class PerfDataReader {
  public:
-  explicit PerfDataReader(const std::filesystem::path& file) : name_(file), stream_(file, std::ios::binary) {
+  PerfDataReader(const std::filesystem::path& file, const Symbols& symbols)
+      : name_(file), stream_(file, std::ios::binary), mapped_(symbols) {
     if (!stream_) throw Error("cannot read {}: {}", name_, std::strerror(errno));
     header_ = get<PerfFileHeader>();
     require(header_.magic == kPerfMagic && header_.size == sizeof header_,
@@ -24,7 +28,7 @@ class PerfDataReader {
     read_events();
   }
 
-  void read_samples(SampleSink& sink) {
+  void read_samples(const std::function<void(const StoredSample&)>& take) {
     seek(header_.data.offset);
     for (std::uint64_t left = header_.data.size; left > 0;) {
       const auto record = get<perf_event_header>();
@@ -32,7 +36,11 @@ class PerfDataReader {
       left -= record.size;
       const std::size_t size = record.size - sizeof record;
       if (record.type == PERF_RECORD_SAMPLE) {
-        sink.record(read_sample(size));
+        take(read_sample(size));
+      } else if (record.type == PERF_RECORD_MMAP2) {
+        read_mapping(size);
+      } else if (record.type == PERF_RECORD_FORK) {
+        read_fork(size);
       } else {
         require(record.type > 0 && record.type <= PERF_RECORD_KSYMBOL, "a record has an unknown type");
         stream_.ignore(static_cast<std::streamsize>(size));
@@ -97,9 +105,41 @@ class PerfDataReader {
     return {*event, attributes.sample_type};
   }
 
-  Sample read_sample(std::size_t size) {
+  // Returns the record's bytes after the fields.
+  template <class Fields>
+  std::string read_fields(Fields& fields, std::size_t size) {
+    require(size >= sizeof fields, "a record has an impossible size");
+    fields = get<Fields>();
+    std::string rest(size - sizeof fields, '\0');
+    read(rest.data(), rest.size());
+    return rest;
+  }
+
+  void read_mapping(std::size_t size) {
+    struct {
+      int process;
+      int thread;
+      VirtAddr begin;
+      Bytes size;
+      Bytes offset;
+      std::array<std::uint64_t, 3> device_and_inode;
+      std::uint32_t protection;
+      std::uint32_t flags;
+    } fields{};
+    const std::string rest = read_fields(fields, size);
+    if ((fields.protection & PROT_EXEC) != 0)
+      mapped_.map(fields.process, fields.begin, fields.size, fields.offset, rest.substr(0, rest.find('\0')));
+  }
+
+  void read_fork(std::size_t size) {
+    std::array<int, 2> processes{};
+    read_fields(processes, size);
+    if (processes[0] != processes[1]) mapped_.fork(processes[0], processes[1]);
+  }
+
+  StoredSample read_sample(std::size_t size) {
     const auto fields = get<PerfSampleStart>();
-    require(fields.id - 1 < events_.size() && fields.tid >= kPerfPid,
+    require(fields.id - 1 < events_.size() && fields.tid >= kFirstTaskNumber,
             "a sample has an unknown event or thread");
     const SampledEvent& event = events_[fields.id - 1];
     callers_.clear();
@@ -110,15 +150,17 @@ class PerfDataReader {
     if ((event.fields & PERF_SAMPLE_CALLCHAIN) != 0) {
       const auto entries = get<std::uint64_t>();
       const std::vector<std::uint64_t> start =
-          VirtAddr{fields.ip} == kKernelAddress
+          VirtAddr{fields.ip} == kKernelIp
               ? std::vector<std::uint64_t>{PERF_CONTEXT_KERNEL, fields.ip, PERF_CONTEXT_USER}
               : std::vector<std::uint64_t>{PERF_CONTEXT_USER, fields.ip};
       require(entries >= start.size() && entries < kPerfMaxFrames + start.size(),
               "a call chain is not valid");
       for (const std::uint64_t expected : start)
         require(get<std::uint64_t>() == expected, "a call chain is not valid");
-      callers_.resize(entries - start.size());
-      read(callers_.data(), callers_.size() * sizeof(VirtAddr));
+      chain_.resize(entries - start.size());
+      read(chain_.data(), chain_.size() * sizeof(VirtAddr));
+      // A call may be the last instruction of its mapping.
+      for (const VirtAddr caller : chain_) callers_.push_back(mapped_.find(fields.pid, caller - 1_B) + 1_B);
       expected_size += (1 + entries) * sizeof(std::uint64_t);
     }
     std::size_t unread = memory ? 2 * sizeof(std::uint64_t) : 0;
@@ -130,11 +172,11 @@ class PerfDataReader {
     require(size == expected_size, "a sample has the wrong size");
     stream_.ignore(static_cast<std::streamsize>(unread));
     return {.event = event.event,
-            .ip = VirtAddr{fields.ip},
+            .ip = mapped_.find(fields.pid, VirtAddr{fields.ip}),
             .period = rest.period,
             .time = 1_ns * fields.nanoseconds,
             .core = static_cast<CoreId>(rest.cpu),
-            .thread = ThreadId{fields.tid - kPerfPid},
+            .thread = static_cast<ThreadId>(fields.tid - kFirstTaskNumber),
             .callers = callers_};
   }
 
@@ -142,13 +184,16 @@ class PerfDataReader {
   std::ifstream stream_;
   PerfFileHeader header_;
   std::vector<SampledEvent> events_;
-  std::vector<VirtAddr> callers_;
+  MappedModules mapped_;
+  std::vector<VirtAddr> chain_;
+  std::vector<ModuleAddr> callers_;
 };
 
 }  // namespace
 
-void read_perf_data(const std::filesystem::path& file, SampleSink& sink) {
-  PerfDataReader(file).read_samples(sink);
+void read_perf_data(const std::filesystem::path& file, const Symbols& symbols,
+                    const std::function<void(const StoredSample&)>& take) {
+  PerfDataReader(file, symbols).read_samples(take);
 }
 
 }  // namespace pmusim

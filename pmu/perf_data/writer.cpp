@@ -14,9 +14,6 @@
 namespace pmusim {
 namespace {
 
-// Relative, so that perf finds the file from inside the run folder wherever that lies.
-constexpr std::string_view kProgramName = "program";
-
 template <class Value>
 std::string_view bytes_of(const Value& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
@@ -44,21 +41,14 @@ void put_attributes(std::string& bytes, Event event, const SamplingPlan& plan, b
   bytes += bytes_of(attributes).substr(0, kPerfAttrSize);
 }
 
-// What sample_id_all adds to records other than samples. Time 0 makes them hold for every sample.
-void put_sample_id(std::string& bytes, std::uint32_t tid, Time time = 0_ps) {
-  constexpr std::uint64_t kCpu = 0;
-  constexpr std::uint64_t kFirstEvent = 1;
-  put(bytes, kPerfPid, tid, time / 1_ns, kCpu, kFirstEvent);
-}
-
-std::string build_id_feature(const std::vector<std::byte>& id) {
+std::string build_id_record(std::span<const std::byte> id, std::string_view file) {
   constexpr std::uint16_t kHasSize = 1 << 15;
   constexpr std::int32_t kHostMachine = -1;
   std::array<std::byte, kLongestBuildId> stored{};
   std::ranges::copy(id, stored.begin());
   std::string body;
   put(body, kHostMachine, stored, static_cast<std::uint32_t>(id.size()));
-  body += padded(kProgramName);
+  body += padded(file);
   const perf_event_header header{.misc = PERF_RECORD_MISC_USER | kHasSize,
                                  .size = static_cast<std::uint16_t>(sizeof header + body.size())};
   return body.insert(0, bytes_of(header));
@@ -118,27 +108,20 @@ void find_callers(const Truth& truth, StackId id, std::vector<VirtAddr>& callers
   callers.clear();
   while (id != StackId::None && callers.size() < kPerfMaxFrames) {
     const Truth::StackRow& row = truth.stacks[raw(id)];
-    if (row.function == kFoldedAddress) callers.push_back(kFoldedAddress);
-    if (row.caller != StackId::None) callers.push_back(row.return_address);
+    if (row.function == kFoldedAddress) callers.push_back(VirtAddr{raw(kFoldedAddress)});
+    if (row.caller != StackId::None) callers.push_back(VirtAddr{raw(row.return_address)});
     id = row.caller;
   }
 }
 
 }  // namespace
 
-PerfDataWriter::PerfDataWriter(const std::filesystem::path& file, const Program& program, SamplingPlan plan,
-                               Topology topology, bool memory)
-    : output_(file),
-      plan_(std::move(plan)),
-      build_id_(program.build_id),
-      topology_(topology),
-      conventions_(program.isa->conventions()),
-      memory_(memory) {
+PerfDataWriter::PerfDataWriter(const std::filesystem::path& file, const PerfDataSubject& subject,
+                               SamplingPlan plan, bool memory)
+    : output_(file), subject_(subject), plan_(std::move(plan)), memory_(memory) {
   output_.write(std::string(sizeof header_, '\0'));
   write_attributes();
-  PerfDataWriter::name_thread(ThreadId::Main, kProgramName);
   write_kernel_symbol();
-  for (const Segment& segment : program.image.segments) write_mapping(segment);
 }
 
 void PerfDataWriter::write_attributes() {
@@ -155,18 +138,27 @@ void PerfDataWriter::write_attributes() {
   header_.data.offset = header_.attrs.offset + header_.attrs.size;
 }
 
-void PerfDataWriter::write_mapping(const Segment& segment) {
-  const VirtAddr start = round_down(segment.address, kPageSize);
-  const Bytes size = round_up(segment.address + segment.size, kPageSize) - start;
+void PerfDataWriter::write_mapping(const RecordPlace& where, const Segment& segment, std::string_view name,
+                                   bool shared) {
   const std::array<std::uint64_t, 3> no_device_or_inode{};
   const std::uint32_t protection = (segment.permissions.read ? PROT_READ : 0) |
                                    (segment.permissions.write ? PROT_WRITE : 0) |
                                    (segment.permissions.execute ? PROT_EXEC : 0);
-  put(body_, kPerfPid, kPerfPid, start, size, round_down(segment.file_offset, kPageSize), no_device_or_inode,
-      protection, std::uint32_t{MAP_PRIVATE});
-  body_ += padded(kProgramName);
-  put_sample_id(body_, kPerfPid);
-  write_record(PERF_RECORD_MMAP2);
+  put(body_, where.process, where.thread, segment.address, segment.size, segment.file_offset,
+      no_device_or_inode, protection, static_cast<std::uint32_t>(shared ? MAP_SHARED : MAP_PRIVATE));
+  body_ += padded(name);
+  write_other(PERF_RECORD_MMAP2, where);
+}
+
+// The mapping of the data reaches over .bss, or perf would have no symbols for that.
+void PerfDataWriter::write_module(const RecordPlace& where, ModuleId module, Bytes bias) {
+  for (Segment segment : subject_.symbols.segments_of(module)) {
+    const VirtAddr end = round_up(segment.address + segment.size, kPageSize) + bias;
+    segment.address = round_down(segment.address, kPageSize) + bias;
+    segment.size = end - segment.address;
+    segment.file_offset = round_down(segment.file_offset, kPageSize);
+    write_mapping(where, segment, subject_.symbols.modules()[raw(module)].file);
+  }
 }
 
 // Names the kernel's one symbol in the file itself, so that perf needs no kallsyms.
@@ -175,25 +167,29 @@ void PerfDataWriter::write_kernel_symbol() {
   put(body_, kKernelAddress, static_cast<std::uint32_t>(kPageSize),
       std::uint16_t{PERF_RECORD_KSYMBOL_TYPE_OOL}, kNoFlags);
   body_ += padded(kKernelName);
-  put_sample_id(body_, kPerfPid);
-  write_record(PERF_RECORD_KSYMBOL, true);
+  write_other(PERF_RECORD_KSYMBOL, {}, PERF_RECORD_MISC_KERNEL);
 }
 
-void PerfDataWriter::name_thread(ThreadId thread, std::string_view name) {
-  named_threads_.insert(thread);
-  put(body_, kPerfPid, kPerfPid + raw(thread));
+void PerfDataWriter::write_name(const RecordPlace& where, std::string_view name, bool by_exec) {
+  put(body_, where.process, where.thread);
   body_ += padded(name);
-  put_sample_id(body_, kPerfPid + raw(thread));
-  write_record(PERF_RECORD_COMM);
+  write_other(PERF_RECORD_COMM, where, PERF_RECORD_MISC_USER | (by_exec ? PERF_RECORD_MISC_COMM_EXEC : 0));
 }
 
-void PerfDataWriter::record(const Sample& sample) {
+void PerfDataWriter::write_task(perf_event_type type, const RecordPlace& where, const RecordPlace& parent) {
+  put(body_, where.process, parent.process, where.thread, parent.thread, where.time / 1_ns);
+  write_other(type, where, 0);
+}
+
+void PerfDataWriter::write_switch(const RecordPlace& where, std::uint16_t misc) {
+  write_other(PERF_RECORD_SWITCH, where, misc);
+}
+
+void PerfDataWriter::write_sample(const Sample& sample, const RecordPlace& where) {
   if (ids_[sample.event] == 0) throw std::logic_error("a sample of an event that is not in the plan");
-  if (!named_threads_.contains(sample.thread))
-    name_thread(sample.thread, fmt::format("thread-{}", raw(sample.thread)));
-  const bool in_kernel = sample.ip == kKernelAddress;
-  put(body_, PerfSampleStart{ids_[sample.event], raw(sample.ip), kPerfPid, kPerfPid + raw(sample.thread),
-                             sample.time / 1_ns});
+  const bool in_kernel = sample.ip == kKernelIp;
+  put(body_,
+      PerfSampleStart{ids_[sample.event], raw(sample.ip), where.process, where.thread, sample.time / 1_ns});
   if (memory_) put(body_, sample.access.address);
   put(body_, PerfSampleRest{.cpu = raw(sample.core), .period = sample.period});
   if (plan_.call_stacks) {
@@ -213,26 +209,28 @@ void PerfDataWriter::record(const Sample& sample) {
       put(body_, branch.from, branch.to, branch.mispredicted ? kMispredicted : kPredicted);
   }
   if (memory_) put(body_, sample.access.latency, encode_data_source(sample.access));
-  write_record(PERF_RECORD_SAMPLE, in_kernel);
+  write_record(PERF_RECORD_SAMPLE, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 }
 
-void PerfDataWriter::lost(const Sample& where, std::uint64_t count) {
-  put(body_, ids_[where.event], count);
-  put_sample_id(body_, kPerfPid + raw(where.thread), where.time);
-  write_record(PERF_RECORD_LOST);
+void PerfDataWriter::write_loss(const RecordPlace& where, Event event, std::uint64_t count) {
+  put(body_, ids_[event], count);
+  write_other(PERF_RECORD_LOST, where);
 }
 
-void PerfDataWriter::throttled(const Sample& where, bool begins) {
-  put(body_, where.time / 1_ns, ids_[where.event], ids_[where.event]);
-  put_sample_id(body_, kPerfPid + raw(where.thread), where.time);
-  write_record(begins ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE);
+void PerfDataWriter::write_throttle(const RecordPlace& where, Event event, bool begins) {
+  put(body_, where.time / 1_ns, ids_[event], ids_[event]);
+  write_other(begins ? PERF_RECORD_THROTTLE : PERF_RECORD_UNTHROTTLE, where);
 }
 
-void PerfDataWriter::write_record(perf_event_type type, bool in_kernel) {
-  const perf_event_header header{
-      .type = type,
-      .misc = static_cast<std::uint16_t>(in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER),
-      .size = static_cast<std::uint16_t>(sizeof header + body_.size())};
+// With what sample_id_all adds to records other than samples.
+void PerfDataWriter::write_other(perf_event_type type, const RecordPlace& where, std::uint16_t misc) {
+  constexpr std::uint64_t kFirstEvent = 1;
+  put(body_, where.process, where.thread, where.time / 1_ns, std::uint64_t{raw(where.core)}, kFirstEvent);
+  write_record(type, misc);
+}
+
+void PerfDataWriter::write_record(perf_event_type type, std::uint16_t misc) {
+  const perf_event_header header{type, misc, static_cast<std::uint16_t>(sizeof header + body_.size())};
   output_.write(bytes_of(header));
   output_.write(body_);
   header_.data.size += header.size;
@@ -240,12 +238,14 @@ void PerfDataWriter::write_record(perf_event_type type, bool in_kernel) {
 }
 
 void PerfDataWriter::write_features() {
-  std::map<PerfFeature, std::string> features = system_features(conventions_, topology_);
-  if (!build_id_.empty()) features[PerfFeature::BuildId] = build_id_feature(build_id_);
+  std::map<PerfFeature, std::string> features = system_features(subject_.conventions, subject_.topology);
+  for (std::size_t index = 0; const Module& module : subject_.symbols.modules())
+    if (const auto id = subject_.symbols.build_id_of(static_cast<ModuleId>(index++)); !id.empty())
+      features[PerfFeature::BuildId] += build_id_record(id, module.file);
   features[PerfFeature::EventNames] = event_names_feature(plan_, memory_);
   if (plan_.branches) features[PerfFeature::BranchStack] = "";
   if (memory_) {
-    features[PerfFeature::NumaTopology] = numa_feature(topology_);
+    features[PerfFeature::NumaTopology] = numa_feature(subject_.topology);
     features[PerfFeature::MemoryTopology] = memory_feature();
   }
 
@@ -265,27 +265,34 @@ void PerfDataWriter::finish() {
   output_.close();
 }
 
-void write_truth_perf_data(const std::filesystem::path& file, const Program& program,
-                           const SamplingPlan& plan, Topology topology, const Truth& truth) {
+void write_truth_perf_data(const std::filesystem::path& file, const PerfDataSubject& subject,
+                           const SamplingPlan& plan, const Truth& truth) {
   SamplingPlan exact = plan;
   exact.period = 1;
   exact.frequency = 0;
   exact.branches = false;
-  PerfDataWriter writer(file, program, exact, topology);
+  PerfDataWriter writer(file, subject, exact);
+  writer.write_name({}, kProgramName);
+  for (std::size_t index = 0; index < subject.symbols.modules().size(); ++index) {
+    const auto module = static_cast<ModuleId>(index);
+    writer.write_module({}, module, in_module(module, VirtAddr{}) - ModuleAddr{});
+  }
   if (plan.call_stacks) {
     std::vector<VirtAddr> callers;
     for (const Truth::Cell& cell : truth.cells) {
       if (cell.count == 0) continue;
       find_callers(truth, cell.stack, callers);
-      writer.record({.event = cell.event, .ip = cell.address, .period = cell.count, .callers = callers});
+      writer.write_sample(
+          {.event = cell.event, .ip = VirtAddr{raw(cell.address)}, .period = cell.count, .callers = callers},
+          {});
     }
   } else {
     for (const Event event : plan.events) {
-      std::map<VirtAddr, std::uint64_t> counts;  // in all phases, of which perf knows nothing
+      std::map<ModuleAddr, std::uint64_t> counts;  // in all phases, of which perf knows nothing
       for (const Truth::InstructionRow& row : truth.instructions)
         if (const std::uint64_t count = row.counts[event]) counts[row.address] += count;
       for (const auto& [address, count] : counts)
-        writer.record({.event = event, .ip = address, .period = count});
+        writer.write_sample({.event = event, .ip = VirtAddr{raw(address)}, .period = count}, {});
     }
   }
   writer.finish();

@@ -21,10 +21,10 @@ class BranchRing {
     for (next_ = std::max(next_, batch.begin); next_ < end; ++next_) {
       const Passage& passage = batch.passage(next_);
       if (passage.flow == Flow::Straight || passage.marks.squashed) continue;
-      const VirtAddr to = profile_.address_of(batch.passage(next_ + 1).instruction);
-      const VirtAddr after = profile_.address_after(passage.instruction);
+      const VirtAddr to = profile_.instruction(batch.passage(next_ + 1).instruction).pc;
+      const VirtAddr after = profile_.instruction(passage.instruction).fall_through();
       if (passage.flow == Flow::Conditional && to == after) continue;
-      push(branches_, {profile_.address_of(passage.instruction), to, passage.marks.mispredicted});
+      push(branches_, {profile_.instruction(passage.instruction).pc, to, passage.marks.mispredicted});
       if (passage.flow == Flow::Call || passage.flow == Flow::IndirectCall) push(calls_, after);
       if (passage.flow == Flow::Return && !calls_.empty()) calls_.pop_front();
     }

@@ -6,9 +6,12 @@
 
 #include "models/base/ids.h"
 #include "models/probe/probe.h"
+#include "pmu/exact/truth.h"
 #include "pmu/sampling/config.h"
 
 namespace pmusim {
+
+inline constexpr VirtAddr kKernelIp{raw(kKernelAddress)};
 
 struct TakenBranch {
   VirtAddr from{};
@@ -42,9 +45,10 @@ struct MemoryAccess {
   bool atomic = false;
 };
 
+// Its addresses are those that the thread had.
 struct Sample {
   Event event{};
-  VirtAddr ip{};  // kKernelAddress in the kernel, and then the first caller is where the thread entered it
+  VirtAddr ip{};  // kKernelIp in the kernel, and then the first caller is where the thread entered it
   std::uint64_t period = 0;
   Time time{};
   CoreId core{};
@@ -60,7 +64,6 @@ class SampleSink {
  public:
   virtual ~SampleSink() = default;
   virtual void record(const Sample& sample) = 0;
-  virtual void name_thread(ThreadId /*thread*/, std::string_view /*name*/) {}
   // `where` has the event, time, core and thread.
   virtual void lost(const Sample& /*where*/, std::uint64_t /*count*/) {}
   virtual void throttled(const Sample& /*where*/, bool /*begins*/) {}

@@ -65,8 +65,9 @@ void Sampler::observe(const Batch& batch, const Trail& trail) {
 void Sampler::record(const Batch& batch, const Trail& trail, const Pending& pending, const Landing& landing) {
   const Site site = trail[landing.at];
   const Truth::InstructionRow& row = setup_.profile[site.row];
-  Sample sample{setup_.event, row.address, pending.period, batch.clock->time_of(landing.when),
-                setup_.core,  batch.thread};
+  Sample sample{setup_.event,   setup_.profile.code_map().address_of(row.address),
+                pending.period, batch.clock->time_of(landing.when),
+                setup_.core,    batch.thread};
   if (setup_.config.memory && landing.at >= batch.begin && landing.at < batch.end)
     sample.access = access_of(batch, landing.at, setup_.config.weight);
   if (sample.access.latency < setup_.config.min_latency || !is_within_limits(sample)) return;
@@ -131,13 +132,15 @@ bool Sampler::is_within_limits(const Sample& sample) {
 void Sampler::unwind(const Batch& batch, const Trail& trail, const Landing& landing) {
   const CallTree& tree = setup_.profile.tree();
   const Site site = trail[landing.at];
+  const CodeMap& map = setup_.profile.code_map();
+  callers_.clear();
   if (setup_.config.stacks == Unwinder::Exact) {
-    tree.return_addresses(site.stack, callers_);
+    tree.return_addresses(site.stack, true_callers_);
+    for (const ModuleAddr caller : true_callers_) callers_.push_back(map.address_of(caller));
     return;
   }
-  callers_.clear();
   if (batch.in_kernel() && tree[site.stack].caller != StackId::None)
-    callers_.push_back(tree[site.stack].return_address);
+    callers_.push_back(map.address_of(tree[site.stack].return_address));
   if (ring_ && setup_.config.stacks == Unwinder::BranchRecord) {
     callers_.insert(callers_.end(), ring_->return_addresses().begin(), ring_->return_addresses().end());
     return;

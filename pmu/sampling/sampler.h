@@ -70,6 +70,7 @@ class Sampler : public Observer {
   Cycles tag_free_{};    // when the last tagged instruction committed
   std::vector<Occurrence> occurrences_;
   Sequence occurrences_of_ = 0;  // the `begin` of the batch that they were found in
+  std::vector<ModuleAddr> true_callers_;
   std::vector<VirtAddr> callers_;
   std::vector<TakenBranch> branches_;
 

@@ -23,7 +23,7 @@ struct SamplerLog {
   std::array<std::uint64_t, kSkidBuckets> skid{};
   std::map<PhaseId, std::uint64_t> phases;
   // As an ideal sampler with the same overflows would have recorded them.
-  std::map<VirtAddr, std::uint64_t> owners;
+  std::map<ModuleAddr, std::uint64_t> owners;
   std::map<StackId, std::uint64_t> owner_stacks;
   // Where they landed, as a perfect unwinder would have seen it.
   std::map<StackId, std::uint64_t> landed_stacks;

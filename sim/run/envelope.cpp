@@ -17,6 +17,7 @@ const std::string& build_id() {
 RunSpec stored_spec(const fs::path& folder, const Envelope& envelope, const fs::path& directory) {
   RunSpec spec = envelope.spec;
   spec.workload = stored_workload(envelope.build, folder);
+  spec.workload.site = envelope.site;
   if (spec.ranks == 1) spec.ranks.reset();  // which the envelope has for a program without ranks too
   spec.neighbours.clear();
   while (spec.neighbours.size() < envelope.neighbours.size())
@@ -26,6 +27,14 @@ RunSpec stored_spec(const fs::path& folder, const Envelope& envelope, const fs::
   spec.standard_input = folder / kStdinFile;
   spec.directory = directory;
   return spec;
+}
+
+ProcessOptions process_options_of(const Envelope& envelope, const RunSpec& spec,
+                                  std::vector<fs::path> concealed) {
+  ProcessOptions options = process_options_of(spec, std::move(concealed));
+  options.program_path = envelope.site.path;
+  options.library_folders = {envelope.site.library_folders.begin(), envelope.site.library_folders.end()};
+  return options;
 }
 
 }  // namespace pmusim

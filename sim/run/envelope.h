@@ -8,6 +8,7 @@
 
 #include "models/os/host_input.h"
 #include "sim/spec/run_spec.h"
+#include "workloads/elf/module.h"
 
 namespace pmusim {
 
@@ -33,17 +34,24 @@ struct Envelope {
   std::string machine;
   std::vector<std::string> neighbours;
   BuildRecord build;
+  ProgramSite site;
   Conditions conditions;
   std::string program_sha256;
   std::string machine_sha256;
   std::string stdin_sha256;
   bool stdin_ended = false;  // the guest read to its end, so a longer input would be another
   HostInputs inputs;
+  std::vector<Module> modules;  // by ModuleId
 };
 
 // The whole run, with the folder's copies in place of the files that it named. `directory` stands for the one
 // in which it was made.
 RunSpec stored_spec(const std::filesystem::path& folder, const Envelope& envelope,
                     const std::filesystem::path& directory);
+
+// What its guest starts with, but for the files in its folder. `spec` has the places that the envelope leaves
+// out.
+ProcessOptions process_options_of(const Envelope& envelope, const RunSpec& spec,
+                                  std::vector<std::filesystem::path> concealed);
 
 }  // namespace pmusim

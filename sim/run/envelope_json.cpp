@@ -106,6 +106,40 @@ RunSpec spec_from(const Json& json) {
   return spec;
 }
 
+Json modules_json(const std::vector<Module>& modules) {
+  Json json = Json::array();
+  for (const Module& module : modules) {
+    Json& row = json.emplace_back(
+        Json{{"name", module.name()}, {"file", word_json(module.file)}, {"sha256", module.sha256}});
+    if (module.jit_of)
+      row["jit_of"] = *module.jit_of;
+    else
+      row["path"] = word_json(module.path);
+    if (!module.debug_file.empty()) row["debug_file"] = word_json(module.debug_file);
+  }
+  return json;
+}
+
+// Readers open these files, so none may lie outside the folder.
+std::string file_in_folder(const Json& json) {
+  const std::filesystem::path file = word_from(json);
+  if (file.is_absolute() || std::ranges::count(file, "..") != 0)
+    throw Error("it is damaged: '{}' is no file of a run folder", file.string());
+  return file;
+}
+
+std::vector<Module> modules_from(const Json& json) {
+  std::vector<Module> modules;
+  for (const Json& row : json)
+    modules.push_back({word_from(row.value("path", Json(""))),
+                       row.value("jit_of", Json()).get<std::optional<ProcessId>>(),
+                       file_in_folder(row.at("file")), file_in_folder(row.value("debug_file", Json(""))),
+                       row.at("sha256")});
+  if (modules.empty() || modules.size() > kMostModules)
+    throw Error("it is damaged: its list of modules is not valid");
+  return modules;
+}
+
 void add_inputs(const HostInputs& inputs, Json& json) {
   json["inputs"] = Json::array();
   for (const auto& [path, use, state] : inputs.paths) {
@@ -167,6 +201,10 @@ Json envelope_json(const Envelope& envelope) {
   json.update(build_json(envelope.build));
   add_spec(envelope.spec, json);
   add_inputs(envelope.inputs, json);
+  if (!envelope.site.path.empty()) json["program_path"] = word_json(envelope.site.path);
+  if (!envelope.site.library_folders.empty())
+    json["library_folders"] = words_json(envelope.site.library_folders);
+  json["modules"] = modules_json(envelope.modules);
   return json;
 }
 
@@ -177,12 +215,15 @@ Envelope envelope_from(const Json& json) {
           .machine = json.at("machine"),
           .neighbours = json.at("neighbours"),
           .build = build_from(json),
+          .site = {word_from(json.value("program_path", Json(""))),
+                   words_from(json.value("library_folders", Json::array()))},
           .conditions = {json.at("governor"), json.at("hertz"), json.at("max_cstate"), json.at("noise")},
           .program_sha256 = json.at("program_sha256"),
           .machine_sha256 = json.at("machine_sha256"),
           .stdin_sha256 = json.at("stdin_sha256"),
           .stdin_ended = json.value("stdin_ended", false),
-          .inputs = inputs_from(json)};
+          .inputs = inputs_from(json),
+          .modules = modules_from(json.at("modules"))};
 }
 
 }  // namespace pmusim

@@ -25,6 +25,8 @@ struct Hosting {
   std::shared_ptr<const Prebuilt> prebuilt;
   // Where the runs that share pmusim's standard input keep what any of them has read.
   std::optional<std::filesystem::path> input_spool;
+  // Where the runs of a sweep keep one copy of each library, to which they link.
+  std::optional<std::filesystem::path> shared_modules;
   bool pass_output_through = false;
   bool skip_idle_cycles = true;
   bool writes_profile = true;  // truth.json and timeline.json, which can be large

@@ -76,7 +76,7 @@ std::optional<InputChange> InputCheck::first_change(const fs::path& folder, cons
                                                   spec.standard_input.value_or("standard input").string()),
                        .is_standard_input = true};
   if (envelope.inputs.paths.empty()) return std::nullopt;
-  ProcessOptions options = process_options_of(spec, hosting.concealed);
+  ProcessOptions options = process_options_of(envelope, spec, hosting.concealed);
   options.concealed.push_back(folder);
   // What lay under one that is gone is then found missing.
   std::erase_if(options.allowed, [&](const fs::path& path) { return !fs::exists(spec.directory / path); });

@@ -25,6 +25,8 @@ void check_surroundings(const RunSpec& spec) {
   for (const fs::path& path : spec.allowed)
     if (!fs::exists(spec.directory / path))
       throw Error("{}: no such file or folder", spell(spec, "allow", path));
+  if (spec.sysroot && !fs::is_directory(spec.directory / *spec.sysroot / "lib"))
+    throw Error("{}: no such folder, or it has no lib in it", spell(spec, "sysroot", *spec.sysroot));
   if (spec.standard_input && (!fs::exists(*spec.standard_input) || fs::is_directory(*spec.standard_input)))
     throw Error("{}: no such file", spell(spec, "stdin", *spec.standard_input));
 }

@@ -4,6 +4,7 @@
 
 #include "sim/run/counts_json.h"
 #include "sim/run/envelope_json.h"
+#include "sim/run/upgrade.h"
 
 namespace pmusim {
 
@@ -48,11 +49,12 @@ PMUSIM_JSON(HostUsage,
 
 namespace {
 
-RunRecord record_from(const Json& json) {
+RunRecord record_from(Json json) {
   if (const int format = json.at("format"); format > kRunFormat) {
     throw Error("a newer pmusim wrote it in format {}, and pmusim {} reads format {}", format, version(),
                 kRunFormat);
   }
+  upgrade_record(json);
   RunRecord record{.ending = named<RunEnding>(json.at("ending").get<std::string>()),
                    .envelope = envelope_from(json.at("envelope"))};
   if (record.ending == RunEnding::Unfinished) return record;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/os/process.h"
+#include "models/os/launch.h"
 #include "models/power/report.h"
 #include "pmu/dictionary/top_down_leaf.h"
 #include "pmu/exact/truth.h"
@@ -17,7 +17,7 @@
 
 namespace pmusim {
 
-inline constexpr int kRunFormat = 1;
+inline constexpr int kRunFormat = 2;
 
 enum class RunEnding : std::uint8_t {
   Unfinished,
@@ -38,13 +38,13 @@ constexpr bool is_complete(RunEnding ending) {
 struct GuestFault {
   int signal = 0;
   std::string reason;
-  VirtAddr address{};
-  std::vector<VirtAddr> callers;  // return addresses, innermost first
+  ModuleAddr address{};
+  std::vector<ModuleAddr> callers;  // return addresses, innermost first
   ThreadId thread{};
 
   struct Stuck {
     StuckThread wait;
-    std::vector<VirtAddr> callers;
+    std::vector<ModuleAddr> callers;
   };
   std::vector<Stuck> deadlock;
 };

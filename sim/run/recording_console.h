@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/os/process.h"
+#include "models/os/launch.h"
 #include "sim/run/hosting.h"
 #include "sim/run/run_display.h"
 #include "sim/run/standard_input.h"

@@ -67,7 +67,10 @@ Reruns::Reruns(const fs::path& folder, const RunRecord& record, const RerunOptio
 
 void Reruns::simulate(const fs::path& folder, const Variation& variation) const {
   fs::create_directory(folder);
-  fs::create_symlink(original_ / kProgramFile, folder / kProgramFile);
+  for (const std::string& file : files_of(envelope_.modules)) {
+    fs::create_directories((folder / file).parent_path());
+    fs::create_symlink(original_ / file, folder / file);
+  }
   if (!envelope_.neighbours.empty())
     fs::create_directory_symlink(original_ / kNeighboursFolder, folder / kNeighboursFolder);
   Rerun rerun{envelope_.spec, machine_};

@@ -32,7 +32,7 @@ using Variation = std::function<void(Rerun&)>;
 struct RerunOptions {
   std::filesystem::path directory;  // stands for the one in which the run was made
   std::vector<std::filesystem::path> concealed;
-  std::function<VirtAddr(std::span<const VirtAddr>)> owner_of_stack;  // needed only with removals
+  std::function<ModuleAddr(std::span<const ModuleAddr>)> owner_of_stack;  // needed only with removals
   // Otherwise it is a trial: without the samplers and counters that disturb nothing, and over the same
   // instructions however long they take.
   bool is_exact = false;
@@ -57,7 +57,7 @@ class Reruns {
   Envelope envelope_;
   Machine machine_;
   Hosting hosting_;
-  std::function<VirtAddr(std::span<const VirtAddr>)> owner_of_stack_;
+  std::function<ModuleAddr(std::span<const ModuleAddr>)> owner_of_stack_;
   TemporaryFolder scratch_;
   std::size_t made_ = 0;
 };

@@ -5,8 +5,10 @@
 #include <utility>
 #include <vector>
 
+#include "sim/run/module_store.h"
 #include "sim/run/open_run_folder.h"
 #include "sim/run/plan.h"
+#include "sim/run/program_site.h"
 #include "sim/run/rerun.h"
 #include "sim/run/run_folder.h"
 #include "sim/run/sample_files.h"
@@ -51,6 +53,11 @@ Envelope prepare(const RunSpec& spec, const RunPlan& plan, const Hosting& hostin
   envelope.neighbours = build_neighbours(spec, workshop);
   envelope.program_sha256 = sha256_of(workshop / kProgramFile);
   const Program program = load_program(workshop / kProgramFile);  // which refuses one that cannot run
+  envelope.site = site_of(spec, workshop / kProgramFile);
+  Module& own = envelope.modules.emplace_back(program_module(envelope.site.path, envelope.program_sha256));
+  if (envelope.build.sources.empty())
+    own.debug_file = keep_debug_file(workshop, ModuleId::Program, own, spec.workload.files.front(),
+                                     module_sources(spec, {}));
   envelope.spec.ranks = plan.ranks;
   if (std::exchange(envelope.spec.samples_gpu_too, false) && !program.device_code.empty()) {
     envelope.spec.samplers.push_back(load_sampler("gpu-pc"));

@@ -33,7 +33,8 @@ std::vector<std::string> results_in(const fs::path& folder) {
        {kHostFile,        kMachineFile,     kProgramFile,  kSourceFolder,  kNeighboursFolder,
         kStdinFile,       kStdoutFile,      kStderrFile,   kOverlayFolder, kTruthFile,
         kUndisturbedFile, kSamplerLogsFile, kReadingsFile, kTimelineFile,  kRankingFile,
-        kCpuCeilingsFile, kGpuCeilingsFile, kPageFile,     kSamplesFile,   kTruthSamplesFile})
+        kCpuCeilingsFile, kGpuCeilingsFile, kPageFile,     kSamplesFile,   kTruthSamplesFile,
+        kModulesFolder})
     names.emplace_back(name);
   for (const std::string& sampler : samplers_named_in(folder / kRunFile))
     names.push_back(fmt::format("{}.{}", fs::path(sampler).filename().string(), kSamplesFile));

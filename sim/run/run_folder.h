@@ -16,6 +16,7 @@ inline constexpr std::string_view kRunFile = "run.json";
 inline constexpr std::string_view kHostFile = "host.json";
 inline constexpr std::string_view kMachineFile = "machine.toml";
 inline constexpr std::string_view kProgramFile = "program";
+inline constexpr std::string_view kModulesFolder = "modules";
 inline constexpr std::string_view kNeighboursFolder = "neighbours";
 inline constexpr std::string_view kSourceFolder = "src";
 inline constexpr std::string_view kStdinFile = "stdin";

@@ -23,14 +23,15 @@ std::string size_text(double bytes) {
 
 }  // namespace
 
-SampleFiles::SampleFiles(const std::filesystem::path& folder, const RunSpec& spec, const Program& program,
-                         Topology topology, SimulationOptions& options)
+SampleFiles::SampleFiles(const std::filesystem::path& folder, const RunSpec& spec,
+                         const PerfDataSubject& subject, SimulationOptions& options)
     : spec_(spec), room_(Bytes{std::filesystem::space(folder).available / 2}) {
   for (SamplerConfig sampler : spec.samplers) {
-    writers_.emplace_back(folder / samples_file(spec.samplers, sampler), program,
-                          plan_for(sampler, spec.scaled_sampling()), topology, sampler.memory);
+    recorders_.emplace_back(folder / samples_file(spec.samplers, sampler), subject,
+                            plan_for(sampler, spec.scaled_sampling()), sampler.memory);
     sampler.max_rate = spec.scaled_rate(sampler.max_rate);
-    options.samplers.push_back({sampler, &writers_.back()});
+    options.samplers.push_back({sampler, &recorders_.back()});
+    options.watchers.push_back(&recorders_.back());
   }
   options.gives_up = [this] { return outgrown_at_.has_value(); };
   options.keep_going = [this, others = options.keep_going](const Progress& progress) {
@@ -40,7 +41,7 @@ SampleFiles::SampleFiles(const std::filesystem::path& folder, const RunSpec& spe
 
 Bytes SampleFiles::size() const {
   Bytes sum{};
-  for (const PerfDataWriter& writer : writers_) sum += writer.size();
+  for (const PerfRecorder& recorder : recorders_) sum += recorder.writer.size();
   return sum;
 }
 
@@ -72,7 +73,7 @@ void SampleFiles::finish(const SimulationResult& result) {
             ? fmt::format("the disk has {} free", size_text(2.0 * static_cast<double>(raw(room_))))
             : spell(spec_, "max_size") + " allows more");
   }
-  for (PerfDataWriter& writer : writers_) writer.finish();
+  for (PerfRecorder& recorder : recorders_) recorder.writer.finish();
 }
 
 }  // namespace pmusim

@@ -5,7 +5,7 @@
 #include <list>
 #include <optional>
 
-#include "pmu/perf_data/writer.h"
+#include "pmu/perf_data/recorder.h"
 #include "sim/spec/run_spec.h"
 #include "sim/system/simulation.h"
 #include "support/error.h"
@@ -22,8 +22,8 @@ class TooManySamples : public Error {
 class SampleFiles {
  public:
   // Attaches the run's samplers to `options`.
-  SampleFiles(const std::filesystem::path& folder, const RunSpec& spec, const Program& program,
-              Topology topology, SimulationOptions& options);
+  SampleFiles(const std::filesystem::path& folder, const RunSpec& spec, const PerfDataSubject& subject,
+              SimulationOptions& options);
 
   // Throws TooManySamples if they outgrew the limit.
   void finish(const SimulationResult& result);
@@ -33,7 +33,7 @@ class SampleFiles {
   bool watch(const Progress& progress);
 
   const RunSpec& spec_;
-  std::list<PerfDataWriter> writers_;
+  std::list<PerfRecorder> recorders_;
   Bytes room_;
   std::optional<Progress> outgrown_at_;
   Bytes outgrown_size_{};

@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "sim/machine/cluster.h"
+#include "sim/run/module_store.h"
 #include "sim/run/pmu_files.h"
 #include "sim/run/recording_console.h"
 #include "sim/run/run_folder.h"
@@ -24,16 +25,19 @@ namespace {
 namespace fs = std::filesystem;
 using HostClock = std::chrono::steady_clock;
 
-SimulationOptions options_of(const fs::path& folder, const RunSpec& spec, const Hosting& hosting,
-                             RunDisplay& display, const RemovalPlan& removed) {
+SimulationOptions options_of(const fs::path& folder, const Envelope& envelope, const Hosting& hosting,
+                             ModuleStore& modules, RunDisplay& display, const RemovalPlan& removed) {
+  const RunSpec& spec = envelope.spec;
   SimulationOptions options{.spec = spec,
-                            .process = process_options_of(spec, hosting.concealed),
+                            .process = process_options_of(envelope, spec, hosting.concealed),
+                            .modules = modules,
                             .removals = removed.removals,
                             .owner_of_stack = removed.owner_of_stack,
                             .skip_idle_cycles = hosting.skip_idle_cycles};
+  options.process.program = folder / kProgramFile;
   options.process.overlay = fs::absolute(folder / kOverlayFolder);
   while (options.neighbours.size() < spec.neighbours.size())
-    options.neighbours.push_back(load_program(neighbour_file(folder, options.neighbours.size())));
+    options.neighbours.push_back(neighbour_file(folder, options.neighbours.size()));
   options.keep_going = [&display, &spec](const Progress& progress) {
     display.progress(progress);
     return !stop_requested() && progress.skipped <= spec.limits.fast_forwarded.value_or(progress.skipped);
@@ -64,7 +68,7 @@ RunRecord record_of(const SimulationResult& result, const Envelope& envelope) {
   if (const auto& end = result.termination; end && record.ending != RunEnding::Interrupted) {
     record.exit_code = end->status;
     if (end->signal == 0) return record;
-    const auto innermost = [](std::vector<VirtAddr> callers) {
+    const auto innermost = [](std::vector<ModuleAddr> callers) {
       callers.resize(std::min(callers.size(), std::size_t{kMostCallers}));
       return callers;
     };
@@ -86,10 +90,10 @@ HostUsage usage_since(HostClock::time_point start, std::uint64_t instructions) {
           .instructions_per_second = static_cast<double>(instructions) / seconds};
 }
 
-void write_samplers_truth(const fs::path& folder, const RunSpec& spec, const Program& program,
-                          Topology topology, const SimulationResult& result, Console& console) {
-  write_truth_perf_data(folder / kTruthSamplesFile, program, plan_for(spec.samplers.front(), spec.sampling),
-                        topology, result.truth);
+void write_samplers_truth(const fs::path& folder, const RunSpec& spec, const PerfDataSubject& subject,
+                          const SimulationResult& result, Console& console) {
+  write_truth_perf_data(folder / kTruthSamplesFile, subject, plan_for(spec.samplers.front(), spec.sampling),
+                        result.truth);
   write_sampler_logs(folder / kSamplerLogsFile, result.sampler_logs);
   if (std::ranges::count(result.truth.cells, StackId::None, &Truth::Cell::stack) != 0)
     console.warn(
@@ -107,12 +111,14 @@ RunRecord simulate_into(const fs::path& folder, const Envelope& envelope, const 
   write_file(folder / kMachineFile, to_toml(machine));
   fs::create_directory(folder / kOverlayFolder);
   RecordingConsole console(folder, spec, hosting, display);
-  SimulationOptions options = options_of(folder, spec, hosting, display, removed);
+  ModuleStore modules(folder, envelope.modules, module_sources(spec, hosting));
+  SimulationOptions options = options_of(folder, envelope, hosting, modules, display, removed);
   const Machine cluster = cluster_of(machine, spec.rank_count(), options.neighbours.size());
-  SampleFiles samples(folder, spec, program, cluster.topology(), options);
+  const PerfDataSubject subject{modules.symbols(), program.isa->conventions(), cluster.topology()};
+  SampleFiles samples(folder, spec, subject, options);
 
-  const SimulationResult result = simulate(with_time_scale(cluster, spec.time_scale), program,
-                                           Symbols(folder / kProgramFile), console, options);
+  const SimulationResult result =
+      simulate(with_time_scale(cluster, spec.time_scale), program, modules.symbols(), console, options);
 
   console.close();
   samples.finish(result);
@@ -121,8 +127,8 @@ RunRecord simulate_into(const fs::path& folder, const Envelope& envelope, const 
   record.envelope.stdin_sha256 = sha256_of(folder / kStdinFile);
   record.envelope.stdin_ended = console.input_ended();
   record.envelope.inputs = result.inputs;
-  if (!spec.samplers.empty())
-    write_samplers_truth(folder, spec, program, cluster.topology(), result, console);
+  record.envelope.modules = {modules.symbols().modules().begin(), modules.symbols().modules().end()};
+  if (!spec.samplers.empty()) write_samplers_truth(folder, spec, subject, result, console);
   if (!spec.counting.groups.empty()) write_readings(folder / kReadingsFile, result.readings);
   if (hosting.writes_profile) {
     write_truth(folder / kTruthFile, result.truth);

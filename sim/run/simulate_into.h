@@ -16,7 +16,7 @@ namespace pmusim {
 // waits belong.
 struct RemovalPlan {
   Removals removals;
-  std::function<VirtAddr(std::span<const VirtAddr>)> owner_of_stack;
+  std::function<ModuleAddr(std::span<const ModuleAddr>)> owner_of_stack;
 };
 
 // Simulates the program in `folder`, and writes the run's other files but run.json. A process can call this

@@ -64,6 +64,12 @@ void read_row(Truth& truth, const std::string& section, const Json& json) {
     truth.phases.push_back({row["name"], row["picoseconds"]});
   } else if (section == "thread_names") {
     truth.thread_names[row["thread"]] = row["name"];
+  } else if (section == "processes") {
+    Truth::ProcessRow& process =
+        truth.processes.emplace_back(row["process"], id_from<ProcessId>(row["parent"]), row["name"],
+                                     row["status"].get<std::optional<int>>(), row["threads"]);
+    for (const Json& load : row["loads"])
+      process.loads.push_back({load.at("module"), load.at("begin"), load.at("end"), load.at("bias")});
   } else if (section == "folded") {
     truth.folded.push_back({row.phase(), row["function"], row["cycles"]});
   } else if (section == "threads") {
@@ -120,14 +126,14 @@ class ProfileRow {
   }
 
   void finish_instruction(Truth& truth) {
-    truth.instructions.push_back({VirtAddr{field("address")}, PackedCounts(counts_), phase(truth)});
+    truth.instructions.push_back({ModuleAddr{field("address")}, PackedCounts(counts_), phase(truth)});
     clear();
   }
 
   void finish_stack(Truth& truth) {
     const auto caller = static_cast<StackId>(std::min<std::uint64_t>(field("caller"), raw(StackId::None)));
-    truth.stacks.push_back({checked(truth, caller), phase(truth), VirtAddr{field("return_address")},
-                            VirtAddr{field("function")}, field("calls"), PackedCounts(counts_)});
+    truth.stacks.push_back({checked(truth, caller), phase(truth), ModuleAddr{field("return_address")},
+                            ModuleAddr{field("function")}, field("calls"), PackedCounts(counts_)});
     clear();
   }
 

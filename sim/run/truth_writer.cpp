@@ -60,6 +60,14 @@ Json row_json(const Truth::FoldedRow& row) {
   return {{"function", row.function}, {"phase", row.phase}, {"cycles", row.cycles}};
 }
 
+Json row_json(const Truth::ProcessRow& row) {
+  Json loads = Json::array();
+  for (const auto& [module, begin, end, bias] : row.loads)
+    loads.push_back({{"module", module}, {"begin", begin}, {"end", end}, {"bias", bias}});
+  return {{"process", row.process}, {"parent", id_json(row.parent)}, {"name", row.name},
+          {"status", row.status},   {"threads", row.threads},        {"loads", loads}};
+}
+
 Json row_json(const Truth::ThreadRow& row) {
   return {{"thread", row.thread},
           {"phase", row.phase},
@@ -155,6 +163,7 @@ void write_truth(const std::filesystem::path& file, const Truth& truth) {
   output.write(fmt::format("{{\"total\":{},\n\"stacks_folded\":{},\n\"sharing_trimmed\":{}", total.dump(),
                            truth.stacks_folded, truth.sharing_trimmed));
   write_rows(output, "phases", truth.phases);
+  write_rows(output, "processes", truth.processes);
   write_rows(output, "thread_names", truth.thread_names);
   write_rows(output, "instructions", truth.instructions);
   write_rows(output, "stacks", truth.stacks);

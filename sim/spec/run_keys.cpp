@@ -44,6 +44,8 @@ constexpr auto kRunKeys = std::to_array<RunKey>({
      {"--env", "NAME=VALUE", "Add to the program's environment, which starts empty"}},
     {"allow", FIELD(allowed), Part::Execution, InFile::Value, {},
      {"--allow", "PATH", "Let the program read PATH, besides its arguments and this folder"}},
+    {"sysroot", FIELD(sysroot), Part::Execution, InFile::Value, if_set("/sysroot"),
+     {"--sysroot", "FOLDER", "A RISC-V system whose programs and libraries it sees (default: the cross toolchain's)"}},
     {"stdin", FIELD(standard_input), Part::Execution, InFile::Value, {}},
     {"skip", FIELD(limits.skip), Part::Execution, InFile::Value, {"/limits/skip"},
      {"--skip", "N",

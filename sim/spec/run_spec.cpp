@@ -23,6 +23,7 @@ ProcessOptions process_options_of(const RunSpec& spec, std::vector<std::filesyst
           .environment = spec.environment,
           .working_directory = spec.directory / ".",
           .allowed = spec.allowed,
+          .sysroot = spec.sysroot.value_or(""),
           .seed = spec.seed,
           .concealed = std::move(concealed),
           .spell_allowance = [&spec](const std::string& path) { return spell(spec, "allow", path); }};

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/os/process.h"
+#include "models/os/launch.h"
 #include "pmu/counting/counter_bank.h"
 #include "pmu/sampling/config.h"
 #include "support/setting.h"
@@ -46,6 +46,7 @@ struct RunSpec {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
   std::vector<std::filesystem::path> allowed;           // from `directory`
+  std::optional<std::string> sysroot;                   // likewise
   std::optional<std::filesystem::path> standard_input;  // none for pmusim's own
 
   RunLimits limits;

@@ -16,7 +16,7 @@ constexpr unsigned kMostQuanta = 2048;
 CoreArray::CoreArray(const sc_core::sc_module_name& name, TimeKeeper& keeper,
                      std::deque<Processor>& processors, SystemContext& system, Quanta quanta,
                      Supervisor& supervisor)
-    : Module(name, keeper),
+    : SteppedModule(name, keeper),
       inlet("inlet", [this](const Message& message, Time at) { receive(message, at); }),
       processors_(processors),
       system_(system),

@@ -13,7 +13,7 @@ namespace pmusim {
 // The SystemC shell of all the cores. It steps them in core order, a quantum at a time, and delivers timers
 // and IPIs between quanta. A lone busy core runs on through every quantum in which nothing else happens,
 // which gives the same result.
-class CoreArray : public Module {
+class CoreArray : public SteppedModule {
  public:
   CoreArray(const sc_core::sc_module_name& name, TimeKeeper& keeper, std::deque<Processor>& processors,
             SystemContext& system, Quanta quanta, Supervisor& supervisor);

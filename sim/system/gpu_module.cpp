@@ -15,7 +15,7 @@ constexpr Time kStretch = 250_ns;
 
 GpuModule::GpuModule(const sc_core::sc_module_name& name, TimeKeeper& keeper, SystemContext& system,
                      const Program& program, Supervisor& supervisor, CoreArray& cores)
-    : Module(name, keeper),
+    : SteppedModule(name, keeper),
       system_(system),
       supervisor_(supervisor),
       cores_(cores),

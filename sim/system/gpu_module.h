@@ -9,7 +9,7 @@ namespace pmusim {
 
 // The SystemC shell of the GPU. It runs a short stretch ahead of the cores. That is safe, since a command
 // that the host has yet to queue would take longer to arrive.
-class GpuModule : public Module, DriverHost {
+class GpuModule : public SteppedModule, DriverHost {
  public:
   GpuModule(const sc_core::sc_module_name& name, TimeKeeper& keeper, SystemContext& system,
             const Program& program, Supervisor& supervisor, CoreArray& cores);
@@ -23,7 +23,9 @@ class GpuModule : public Module, DriverHost {
   AddressSpace& memory() override { return system_.processes.device_host_memory(); }
   std::string name_of(const std::string& symbol) override;
   DeviceCauses removed_for(ThreadId thread) override;
-  DeviceCauses removed_at(VirtAddr kernel) override { return system_.options.removals.on_device_at(kernel); }
+  DeviceCauses removed_at(ModuleAddr kernel) override {
+    return system_.options.removals.on_device_at(kernel);
+  }
   void wake() override;
   void end_wait(ThreadId thread, Time at) override;
   bool keep_going() override { return check(); }

@@ -17,33 +17,19 @@
 #include <utility>
 #include <vector>
 
+#include "models/os/container.h"
 #include "sim/machine/cluster.h"
 #include "support/file.h"
 #include "workloads/elf/names.h"
 
 namespace pmusim {
 
-// Discards all that a neighbour says or does. `Output` is the console of every rank but the first: it shares
-// the real one's output, and has no input.
-class Processes::Unwatched final : public Console, public ThreadObserver, public Probe {
+// Discards all that a neighbour says or does.
+class Processes::Unwatched final : public Console,
+                                   public ThreadObserver,
+                                   public ModuleRegistry,
+                                   public Probe {
  public:
-  class Output final : public Console {
-   public:
-    explicit Output(Console& console) : console_(console) {}
-    std::size_t read(std::span<std::byte> /*bytes*/) override { return 0; }
-    void write_output(std::span<const std::byte> bytes) override { console_.write_output(bytes); }
-    void write_error(std::span<const std::byte> bytes) override { console_.write_error(bytes); }
-    void warn(std::string_view message) override {
-      if (said_.emplace(message).second) console_.warn(message);
-    }
-
-   private:
-    Console& console_;
-    std::set<std::string> said_;
-  };
-
-  explicit Unwatched(Console& console) : output(console) {}
-
   std::size_t read(std::span<std::byte> /*bytes*/) override { return 0; }
   void write_output(std::span<const std::byte> /*bytes*/) override {}
   void write_error(std::span<const std::byte> /*bytes*/) override {}
@@ -52,65 +38,54 @@ class Processes::Unwatched final : public Console, public ThreadObserver, public
   void follow(ThreadId /*thread*/, std::span<const FastForwardedJump> /*jumps*/,
               InstrId /*reached*/) override {}
 
-  Output output;
   std::deque<TemporaryFolder> folders;
 };
 
-Processes::Processes(const Machine& machine, const Program& program, const Symbols& symbols, Console& console,
+Processes::Processes(const Machine& machine, const Symbols& symbols, Console& console,
                      const SimulationOptions& options, Pmu& pmu, RegionOfInterest& roi)
     : symbols_(symbols),
       console_(console),
       options_(options),
       pmu_(pmu),
       roi_(roi),
-      unwatched_(std::make_unique<Unwatched>(console)) {
-  const unsigned ranks = options.spec.rank_count();
-  const std::vector<ProcessPlacement> placements = placements_in(machine, ranks, options.neighbours.size());
-  std::vector<unsigned> nodes(ranks);
-  std::ranges::transform(std::span(placements).first(ranks), nodes.begin(), &ProcessPlacement::node);
+      unwatched_(std::make_unique<Unwatched>()),
+      os_({machine.topology(), machine.dram.size * machine.sockets, machine.core.vector.length,
+           machine.network.nodes},
+          machine.os, options.process.seed),
+      containers_(machine.cores) {
+  const std::vector<ProcessPlacement> placements =
+      placements_in(machine, options.spec.rank_count(), options.neighbours.size());
+  const std::span ranks = std::span(placements).first(options.spec.rank_count());
+  std::vector<unsigned> nodes(ranks.size());
+  std::ranges::transform(ranks, nodes.begin(), &ProcessPlacement::node);
   mpi_matcher_ = std::make_unique<MpiMatcher>(machine.network, nodes, static_cast<RankWatcher&>(*this));
+  first_ranks_cores_ = ranks.front().cores;
 
-  const unsigned sockets = machine.sockets / machine.network.nodes;
-  Platform platform{machine.topology(), machine.dram.size * machine.sockets, machine.core.vector.length};
-  for (const ProcessPlacement& placement : placements) {
-    platform.cores = placement.cores;
-    platform.sockets = CoreSet::first(sockets).bits() << placement.node * sockets;
-    ProcessOptions own = options.process;
-    own.seed += std::uint64_t{all_.size()} << 32;
-    if (all_.size() < ranks) {
-      OperatingSystem& os =
-          all_.emplace_back(program.image, own, platform, machine.os,
-                            all_.empty() ? console : unwatched_->output, pmu.thread_observer())
-              .os;
-      platform = os.platform();
-      pmu.attach(os.code());
-      os.code().set_removal_masks([&options](VirtAddr address) { return options.removals.mask_at(address); });
-      os.attach(pmu.guest());
-      os.attach(*mpi_matcher_);
-      if (ranks > 1) os.name_main_thread(fmt::format("rank-{}", all_.size() - 1));
-    } else {
-      const Program& other = options.neighbours[all_.size() - ranks];
-      const std::filesystem::path folder = unwatched_->folders.emplace_back().path();
-      own = {.working_directory = folder, .overlay = folder / "files", .seed = own.seed};
-      platform.files.reset();
-      platform.threads_created.reset();
-      Process& neighbour =
-          all_.emplace_back(other.image, own, platform, machine.os, *unwatched_, *unwatched_);
-      neighbour.is_neighbour = true;
-      neighbour.is_setting_up = other.has_start_marker;
-    }
-    owners_.resize(machine.cores, &all_.front());
-    for (const CoreId core : placement.cores) owners_[raw(core)] = &all_.back();
-  }
-  roi.hold(std::ranges::any_of(all_, &Process::is_setting_up));
+  os_.set_removal_masks([&options](ModuleAddr address) { return options.removals.mask_at(address); });
+  os_.describe_places_by([this](ModuleAddr address) { return describe(address); });
+  os_.attach(pmu.guest());
+  os_.attach(*mpi_matcher_);
+  Audience audience{console, pmu.thread_observer(), options.modules, pmu.task_watchers()};
+  audience.watchers.insert(audience.watchers.end(), options.watchers.begin(), options.watchers.end());
+  os_.start(options.process, ranks, audience);
+  for (std::size_t index = 0; index < options.neighbours.size(); ++index)
+    start_neighbour(options.neighbours[index], placements[ranks.size() + index]);
+  roi.hold(!setting_up_.empty());
   refresh();
 }
 
 Processes::~Processes() = default;
 
-Context Processes::context_of(CoreId core, ThreadId thread) {
-  OperatingSystem& os = os_on(core);
-  return {thread, &os.hart(thread), &os.memory(), &os.code(), os.live_threads() > 1};
+void Processes::start_neighbour(const std::filesystem::path& program, const ProcessPlacement& placement) {
+  const std::filesystem::path folder = unwatched_->folders.emplace_back().path();
+  const std::size_t container =
+      os_.start({.program = program,
+                 .working_directory = folder,
+                 .overlay = folder / "files",
+                 .seed = options_.process.seed + (std::uint64_t{unwatched_->folders.size()} << 32)},
+                {&placement, 1}, {*unwatched_, *unwatched_, *unwatched_});
+  for (const CoreId core : placement.cores) containers_[raw(core)] = container;
+  if (load_program(program).has_start_marker) setting_up_.insert(container);
 }
 
 Probe& Processes::probe_of(CoreId core) { return runs_neighbour(core) ? *unwatched_ : pmu_.probe(core); }
@@ -121,123 +96,101 @@ bool Processes::is_removed(Cause cause, ThreadId thread) const {
          removals.causes_in(removals.mask_at(options_.owner_of_stack(pmu_.stack_of(thread)))).has(cause);
 }
 
-std::string Processes::place_of(VirtAddr address) const {
+std::string Processes::place_of(ModuleAddr address) const {
   const std::optional<SourceLine> line = symbols_.line_at(address);
   return line ? fmt::format("{}:{}", std::filesystem::path(line->file).filename().string(), line->line)
-              : fmt::format("{:#x}", raw(address));
+              : fmt::format("{:#x}", raw(linked_address(address)));
 }
 
-std::string Processes::describe(VirtAddr address) const {
-  std::string text = fmt::format("{:#x}", raw(address));
+std::string Processes::describe(ModuleAddr address) const {
+  std::string text = fmt::format("{:#x}", raw(linked_address(address)));
   if (const Function* function = symbols_.function_at(address)) text += " in " + short_name(function->symbol);
   return symbols_.line_at(address) ? fmt::format("{} ({})", text, place_of(address)) : text;
 }
 
 bool Processes::may_fast_forward(CoreId core) const {
-  return runs_neighbour(core) ? owners_[raw(core)]->is_setting_up : !roi_.is_held();
+  return runs_neighbour(core) ? setting_up_.contains(containers_[raw(core)]) : !roi_.is_held();
 }
 
 void Processes::reach_start(CoreId core) {
-  if (!std::exchange(owners_[raw(core)]->is_setting_up, false)) return;
-  roi_.hold(std::ranges::any_of(all_, &Process::is_setting_up));
-  released_ = CoreSet::first(static_cast<unsigned>(owners_.size()));
+  if (setting_up_.erase(containers_[raw(core)]) == 0) return;
+  roi_.hold(!setting_up_.empty());
+  released_ = CoreSet::first(static_cast<unsigned>(containers_.size()));
 }
 
 Assignment Processes::next(CoreId core, Time now) {
-  const Assignment assignment = os_on(core).next(core, now);
+  const Assignment assignment = os_.next(core, now);
   refresh();
   return assignment;
 }
 
 void Processes::system_call(CoreId core, Time now) {
-  os_on(core).system_call(core, now);
+  os_.system_call(core, now);
   refresh();
 }
 
 void Processes::page_faults(CoreId core, PageFaults faults, Time now) {
   if (faults.count == 0) return;
-  os_on(core).page_faults(core, faults, now);
+  os_.page_faults(core, faults, now);
   refresh();
 }
 
 void Processes::end_storage_wait(CoreId core, Time now) {
-  os_on(core).end_storage_wait(core, now);
+  os_.end_storage_wait(core, now);
   refresh();
 }
 
-void Processes::fault(CoreId core, Outcome outcome, VirtAddr address) {
-  os_on(core).fault(core, outcome, address);
+void Processes::fault(CoreId core, Outcome outcome, VirtAddr address, Time now) {
+  os_.fault(core, outcome, address, now);
   refresh();
 }
 
 void Processes::end_device_wait(ThreadId thread, Time at) {
-  all_.front().os.end_device_wait(thread, at);
+  os_.end_device_wait(thread, at);
   refresh();
 }
 
 void Processes::device_went_idle() {
-  all_.front().os.device_went_idle();
+  os_.device_went_idle();
   refresh();
 }
 
 void Processes::terminate(const Termination& ending) {
-  all_.front().os.terminate(ending);
+  os_.terminate(ending);
   refresh();
 }
 
 void Processes::refresh() {
-  next_timer_ = kNever<Time>;
-  has_ipis_ = false;
-  for (const Process& process : all_) {
-    next_timer_ = std::min(next_timer_, process.os.next_timer());
-    has_ipis_ |= process.os.has_ipis();
-  }
-  if (!termination_) find_ending();
-}
-
-// A signal ends all ranks at once. Otherwise the status is the first that is not 0.
-void Processes::find_ending() {
-  termination_ = mpi_matcher_->failure();
-  bool all_ended = true;
-  const Termination* telling = nullptr;
-  for (const Process& process : all_ | std::views::take(options_.spec.rank_count())) {
-    const std::optional<Termination>& end = process.os.termination();
-    all_ended &= end.has_value();
-    if (end && end->signal != 0 && !termination_) termination_ = end;
-    if (end && (!telling || telling->status == 0)) telling = &*end;
-  }
+  next_timer_ = os_.next_timer();
+  has_ipis_ = os_.has_ipis();
   if (termination_) return;
-  mpi_matcher_->fail_if_deadlocked();
-  termination_ = all_ended ? *telling : mpi_matcher_->failure();
+  if (!os_.termination()) mpi_matcher_->fail_if_deadlocked();
+  termination_ = mpi_matcher_->failure() ? mpi_matcher_->failure() : os_.termination();
 }
 
 CoreSet Processes::take_ipis() {
-  CoreSet ipis = std::exchange(released_, {});
-  if (!std::exchange(has_ipis_, false)) return ipis;
-  for (Process& process : all_) ipis = ipis | process.os.take_ipis();
-  return ipis;
+  const CoreSet released = std::exchange(released_, {});
+  return std::exchange(has_ipis_, false) ? released | os_.take_ipis() : released;
 }
 
 void Processes::advance(Time now) {
   if (next_timer_ > now) return;
-  for (Process& process : all_)
-    if (process.os.next_timer() <= now) process.os.advance(now);
+  os_.advance(now);
   refresh();
 }
 
 void Processes::set_fast_forwarding(bool fast_forwarding, Time now) {
-  for (Process& process : all_) process.os.set_fast_forwarding(fast_forwarding, now);
+  os_.set_fast_forwarding(fast_forwarding, now);
   refresh();
 }
 
-void Processes::finish() {
-  for (Process& process : all_) {
-    process.os.flush();
-    if (const std::optional<Termination>& end = process.os.termination(); end && process.is_neighbour)
+void Processes::finish(Time now) {
+  os_.flush(now);
+  for (std::size_t container = 1; container <= options_.neighbours.size(); ++container)
+    if (const std::optional<Termination>& end = os_.termination(container))
       console_.warn(
           fmt::format("a neighbour ended with status {} before the program did, so the rest ran undisturbed",
                       end->status));
-  }
 }
 
 }  // namespace pmusim

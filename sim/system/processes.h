@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,23 +15,25 @@
 
 namespace pmusim {
 
-// The program's ranks and their neighbours (co-runners), each with an operating system and cores of its own.
-// Only the ranks are observed.
+// The program's ranks and their neighbours (co-runners), each with cores of its own, on which its descendants
+// run too. Only the ranks' are observed.
 //
-// A call to one operating system can change another's timers or end it, and the cores ask for those after
-// every quantum. So all calls that change one go through here, and bring the answers up to date.
+// The cores ask for the next timer and the run's end after every quantum. So all calls that change the
+// operating system go through here, and bring those answers up to date.
 class Processes : RankWatcher {
  public:
-  Processes(const Machine& machine, const Program& program, const Symbols& symbols, Console& console,
+  Processes(const Machine& machine, const Symbols& symbols, Console& console,
             const SimulationOptions& options, Pmu& pmu, RegionOfInterest& roi);
   ~Processes() override;
 
-  [[nodiscard]] const OperatingSystem& first() const { return all_.front().os; }
-  [[nodiscard]] const OperatingSystem& on(CoreId core) const { return owners_[raw(core)]->os; }
-  [[nodiscard]] bool runs_first_rank(CoreId core) const { return &on(core) == &first(); }
-  [[nodiscard]] bool runs_neighbour(CoreId core) const { return owners_[raw(core)]->is_neighbour; }
-  AddressSpace& memory_on(CoreId core) { return os_on(core).memory(); }
-  Context context_of(CoreId core, ThreadId thread);
+  [[nodiscard]] bool runs_first_rank(CoreId core) const { return first_ranks_cores_.contains(core); }
+  [[nodiscard]] bool runs_neighbour(CoreId core) const { return containers_[raw(core)] != 0; }
+  // Whether the processes to which the core belongs have ended.
+  [[nodiscard]] bool has_ended_on(CoreId core) const {
+    return os_.termination(containers_[raw(core)]).has_value();
+  }
+  [[nodiscard]] ThreadId thread_for(CoreId core) const { return os_.thread_for(core); }
+  ThreadView view_of(ThreadId thread) { return os_.view_of(thread); }
   Probe& probe_of(CoreId core);
   // Whether a removal takes the cause from the function that the thread is in.
   [[nodiscard]] bool is_removed(Cause cause, ThreadId thread) const;
@@ -45,11 +48,11 @@ class Processes : RankWatcher {
   void system_call(CoreId core, Time now);
   void page_faults(CoreId core, PageFaults faults, Time now);
   void end_storage_wait(CoreId core, Time now);
-  void fault(CoreId core, Outcome outcome, VirtAddr address);
+  void fault(CoreId core, Outcome outcome, VirtAddr address, Time now);
 
   // For the first rank, which alone has the GPU.
-  void attach(Device& device) { all_.front().os.attach(device); }
-  AddressSpace& device_host_memory() { return all_.front().os.memory(); }
+  void attach(Device& device) { os_.attach(device); }
+  AddressSpace& device_host_memory() { return os_.device_host_memory(); }
   void end_device_wait(ThreadId thread, Time at);
   void device_went_idle();
   void terminate(const Termination& ending);
@@ -61,27 +64,19 @@ class Processes : RankWatcher {
   CoreSet take_ipis();
   void advance(Time now);
   void set_fast_forwarding(bool fast_forwarding, Time now);
-  void finish();
+  void finish(Time now);
+  [[nodiscard]] HostInputs inputs() const { return os_.inputs(); }
 
   // The address, with its function and its line where those are known.
-  [[nodiscard]] std::string describe(VirtAddr address) const;
+  [[nodiscard]] std::string describe(ModuleAddr address) const;
 
  private:
-  struct Process {
-    template <class... Arguments>
-    explicit Process(Arguments&... arguments) : os(arguments...) {}
-
-    OperatingSystem os;
-    bool is_neighbour = false;
-    bool is_setting_up = false;
-  };
   class Unwatched;
 
-  [[nodiscard]] std::string place_of(VirtAddr address) const override;
+  [[nodiscard]] std::string place_of(ModuleAddr address) const override;
   bool removes_transfers(ThreadId thread) override { return is_removed(Cause::Communication, thread); }
-  OperatingSystem& os_on(CoreId core) { return owners_[raw(core)]->os; }
+  void start_neighbour(const std::filesystem::path& program, const ProcessPlacement& placement);
   void refresh();
-  void find_ending();
 
   const Symbols& symbols_;
   Console& console_;
@@ -90,8 +85,10 @@ class Processes : RankWatcher {
   RegionOfInterest& roi_;
   std::unique_ptr<Unwatched> unwatched_;
   std::unique_ptr<MpiMatcher> mpi_matcher_;
-  std::deque<Process> all_;
-  std::vector<Process*> owners_;  // by core
+  OperatingSystem os_;
+  std::vector<std::size_t> containers_;  // by core
+  CoreSet first_ranks_cores_;
+  std::set<std::size_t> setting_up_;  // the neighbours' containers that have yet to reach their start markers
   std::optional<Termination> termination_;
   Time next_timer_ = kNever<Time>;
   bool has_ipis_ = false;

@@ -36,12 +36,10 @@ Processor::Processor(CoreId id, SystemContext& system)
     : id_(id),
       system_(system),
       processes_(system.processes),
-      memory_(processes_.memory_on(id)),
       is_observed_(!processes_.runs_neighbour(id)),
       frequency_(system.power.frequency(id)),
       clock_(frequency_),
       removes_base_(system.options.removals.speed_in(0xff) != 1),
-      faults_(memory_),
       core_(system.machine.core, system.machine.caches, {id, clock_, system.sharing}, faults_,
             system.options.removals, processes_.probe_of(id)),
       fast_forwarder_(core_.memory(), core_.predictor(), processes_.probe_of(id),
@@ -56,6 +54,27 @@ void Processor::keep_to(Quanta quanta) {
   };
 }
 
+Context Processor::context() const {
+  const ThreadView view = processes_.view_of(assignment_.thread);
+  return {assignment_.thread, &view.hart, view.memory.get(), &view.code, view.has_peers};
+}
+
+void Processor::resume_faults() {
+  if (memory_) memory_->set_toucher(system_.machine.topology().socket_of(id_));
+  faults_.resume();
+}
+
+void Processor::take_assignment(Time time) {
+  assignment_ = processes_.next(id_, time);
+  if (assignment_.thread == ThreadId::None) return;
+  std::shared_ptr<AddressSpace> memory = processes_.view_of(assignment_.thread).memory;
+  if (memory == memory_) return;
+  memory->set_toucher(system_.machine.topology().socket_of(id_));
+  faults_.move_to(*memory);
+  core_.switch_address_space(*memory);
+  memory_ = std::move(memory);
+}
+
 Time Processor::next_event() const {
   Cycles next = polls_samplers() ? core_.now() : core_.next_event();
   if (has_deadline(state_)) next = std::min(next, deadline_ - 1_cycles);
@@ -67,8 +86,7 @@ Processor::Stretch Processor::run_until(Time horizon) {
   const Cycles end = clock_.cycle_at(horizon);
   if (core_.now() >= end) return Stretch::Finished;
 
-  memory_.set_toucher(system_.machine.topology().socket_of(id_));
-  faults_.resume();
+  resume_faults();
   try {
     if (has_deadline(state_))
       run_core(std::min(end, deadline_));
@@ -93,7 +111,9 @@ void Processor::report(const StuckCore& stuck) const {
       "for {}. "
       "If this machine is meant to be so slow, raise core.watchdog; otherwise this is a fault in pmusim",
       raw(id_), raw(stuck.waited), stuck.instruction,
-      is_observed_ ? processes_.describe(stuck.pc) : fmt::format("{:#x}", raw(stuck.pc)), stuck.waits_for);
+      is_observed_ ? processes_.describe(context().code->map().find(stuck.pc))
+                   : fmt::format("{:#x}", raw(stuck.pc)),
+      stuck.waits_for);
 }
 
 // Stops sooner at the run's limits, and counts what it ran against them.
@@ -190,7 +210,7 @@ void Processor::choose_assignment() {
     return;
   }
   do {
-    assignment_ = processes_.next(id_, now());
+    take_assignment(now());
   } while (assignment_.kind == Assignment::Kind::Kernel && is_removed(assignment_.cause, assignment_.thread));
 }
 
@@ -262,7 +282,7 @@ void Processor::serve(const Trap& trap, Time time) {
     case Outcome::ReadTime: deliver(time / kTimerTick); break;
     case Outcome::ReadInstret: deliver(core_.instructions() + fast_forwarded_ - 1); break;
     case Outcome::Marked: mark(marker_of(instruction), *thread.hart, time); break;
-    default: processes_.fault(id_, trap.outcome, trap.address);
+    default: processes_.fault(id_, trap.outcome, trap.address, time);
   }
 }
 
@@ -273,7 +293,7 @@ void Processor::mark(Marker marker, const Hart& hart, Time time) {
   switch (marker) {
     case Marker::Phase:
       system_.control.announce_commits();
-      system_.pmu.enter_phase(read_phase_name(memory_, VirtAddr{hart.registers[linux_abi::kFirstArgument]}),
+      system_.pmu.enter_phase(read_phase_name(*memory_, VirtAddr{hart.registers[linux_abi::kFirstArgument]}),
                               time);
       break;
     case Marker::Start: system_.roi.set_region(true); break;
@@ -294,12 +314,11 @@ void Processor::park() {
 
 Time Processor::fast_forward(Time from, Time until) {
   RegionOfInterest& roi = system_.roi;
-  memory_.set_toucher(system_.machine.topology().socket_of(id_));
-  faults_.resume();
+  resume_faults();
   Time time = from;
   while (time < until && roi.fast_forwarding() && !processes_.termination() &&
          processes_.may_fast_forward(id_)) {
-    assignment_ = processes_.next(id_, time);
+    take_assignment(time);
     if (assignment_.kind == Assignment::Kind::Idle || processes_.termination()) break;
     const Context thread = context();
     const std::uint64_t fitting = (until - time - 1_ps) / kFastForwardedInstruction + 1;  // rounded up
@@ -312,7 +331,7 @@ Time Processor::fast_forward(Time from, Time until) {
     if (trap) serve(*trap, time);
     processes_.page_faults(id_, faults_.take(), time);
     // A neighbour that ends before its start marker must not hold the program back.
-    if (!is_observed_ && processes_.on(id_).termination()) processes_.reach_start(id_);
+    if (!is_observed_ && processes_.has_ended_on(id_)) processes_.reach_start(id_);
   }
   faults_.pause();
   return time;
@@ -321,7 +340,7 @@ Time Processor::fast_forward(Time from, Time until) {
 void Processor::resume(Time time) {
   run_until(time);
   system_.power.leave_idle(id_, time);
-  faults_.resume();
+  resume_faults();
   dispatch();
   faults_.pause();
 }

@@ -84,15 +84,17 @@ class Processor {
   void mark(Marker marker, const Hart& hart, Time time);
 
   [[nodiscard]] bool is_removed(Cause cause, ThreadId thread) const;
-  [[nodiscard]] ThreadId next_thread() const { return processes_.on(id_).thread_for(id_); }
-  [[nodiscard]] Context context() const { return processes_.context_of(id_, assignment_.thread); }
+  [[nodiscard]] ThreadId next_thread() const { return processes_.thread_for(id_); }
+  [[nodiscard]] Context context() const;
+  void take_assignment(Time time);
+  void resume_faults();
 
   CoreId id_;
   SystemContext& system_;
   Processes& processes_;
-  AddressSpace& memory_;
-  bool is_observed_;  // it runs a rank, not a neighbour
-  Hertz frequency_;   // as the power model has it
+  std::shared_ptr<AddressSpace> memory_;  // of its latest thread, whose stores may still be draining
+  bool is_observed_;                      // it runs a rank, not a neighbour
+  Hertz frequency_;                       // as the power model has it
   Clock clock_;
   bool removes_base_;  // some removal speeds code up, by speeding up the clock
   FaultMeter faults_;

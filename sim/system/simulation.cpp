@@ -34,7 +34,7 @@ class System : SystemControl {
               machine.gpu.counters, [this] { announce_commits(); }}),
         power_(machine.power, machine.topology(), machine.core.frequency),
         roi_(options.spec.limits, program.has_start_marker),
-        processes_(machine, program, symbols, console, options, pmu_, roi_),
+        processes_(machine, symbols, console, options, pmu_, roi_),
         context_{machine, options, *this, processes_, pmu_, power_, roi_},
         processors_(make_processors()),
         uncore_({machine.topology(), machine.core.frequency, machine.caches.l2.latency, machine.l3,
@@ -59,13 +59,13 @@ class System : SystemControl {
                   error.what(), uncore_.history_of(error.line));
     }
     const Time end = supervisor_.finish();
-    processes_.finish();
+    processes_.finish(end);
 
     SimulationResult result{.ending = supervisor_.ending(),
                             .termination = processes_.termination(),
                             .skipped = roi_.progress().skipped,
                             .power = power_.report(),
-                            .inputs = processes_.first().inputs()};
+                            .inputs = processes_.inputs()};
     if (result.termination && result.termination->signal != 0) {
       result.final_callers = pmu_.callers_of(result.termination->thread);
       for (const StuckThread& stuck : result.termination->deadlock)

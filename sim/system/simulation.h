@@ -5,7 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "models/os/process.h"
+#include "models/os/launch.h"
+#include "models/os/module_registry.h"
 #include "models/power/report.h"
 #include "models/probe/removal.h"
 #include "pmu/counting/counter_bank.h"
@@ -20,6 +21,8 @@
 
 namespace pmusim {
 
+class TaskWatcher;
+
 struct Progress {
   std::uint64_t instructions = 0;
   Cycles cycles{};
@@ -30,12 +33,14 @@ struct Progress {
 struct SimulationOptions {
   const RunSpec& spec;
   ProcessOptions process;
-  std::vector<Program> neighbours;
+  ModuleRegistry& modules;  // which adds to the symbols as the run goes on
+  std::vector<std::filesystem::path> neighbours;
   std::vector<AttachedSampler> samplers;
+  std::vector<TaskWatcher*> watchers;
   Removals removals;
   // The frame of a stack, innermost first, to which its kernel time and waits belong. Needed only with
   // removals.
-  std::function<VirtAddr(std::span<const VirtAddr>)> owner_of_stack;
+  std::function<ModuleAddr(std::span<const ModuleAddr>)> owner_of_stack;
   bool skip_idle_cycles = true;  // off only to show that it changes nothing
   // Called every few host milliseconds. Returning false stops the run.
   std::function<bool(const Progress&)> keep_going;
@@ -48,10 +53,10 @@ enum class Ending : std::uint8_t { Terminated, InstructionLimit, CycleLimit, Sto
 struct SimulationResult {
   Ending ending{};
   std::optional<Termination> termination;
-  std::vector<VirtAddr> final_callers;                  // return addresses at the end, innermost first
-  std::vector<std::vector<VirtAddr>> deadlock_callers;  // the same for each of Termination::deadlock
-  Time elapsed{};                                       // without what was fast-forwarded
-  std::uint64_t skipped = 0;                            // instructions outside the region of interest
+  std::vector<ModuleAddr> final_callers;                  // return addresses at the end, innermost first
+  std::vector<std::vector<ModuleAddr>> deadlock_callers;  // the same for each of Termination::deadlock
+  Time elapsed{};                                         // without what was fast-forwarded
+  std::uint64_t skipped = 0;                              // instructions outside the region of interest
   PowerReport power;
   std::optional<PowerReport> gpu_power;  // if it was used
   Truth truth;

@@ -12,14 +12,16 @@ constexpr Time kGlobalQuantum = 10_us;
 
 TimeKeeper::TimeKeeper(const sc_core::sc_module_name& name) : sc_module(name) { SC_METHOD(run); }
 
-Module& TimeKeeper::next_due() const { return **std::ranges::min_element(modules_, {}, &Module::alarm_); }
+SteppedModule& TimeKeeper::next_due() const {
+  return **std::ranges::min_element(modules_, {}, &SteppedModule::alarm_);
+}
 
 Time TimeKeeper::next_activity() const { return next_due().alarm_; }
 
 void TimeKeeper::run() try {
   const Time start = kernel_time_of(*this);
   while (!stopped_) {
-    Module& module = next_due();
+    SteppedModule& module = next_due();
     if (module.alarm_ == kNever<Time>) return;
     if (module.alarm_ < now_) throw std::logic_error("a module asked to wake in the past");
     if (module.alarm_ >= start + kGlobalQuantum) {

@@ -16,7 +16,7 @@ inline Time kernel_time_of(const sc_core::sc_object& object) {
   return to_time(object.simcontext()->time_stamp());
 }
 
-class Module;
+class SteppedModule;
 
 // The one process that steps the modules, each at the time that it has asked for. They take turns every few
 // nanoseconds, and a turn through the kernel costs more than most steps. So this uses TLM-2.0's temporal
@@ -26,7 +26,7 @@ class TimeKeeper : public sc_core::sc_module {
   explicit TimeKeeper(const sc_core::sc_module_name& name);
 
   // Of those that are due together, the one that enrolled first steps first.
-  void enrol(Module& module) { modules_.push_back(&module); }
+  void enrol(SteppedModule& module) { modules_.push_back(&module); }
 
   [[nodiscard]] Time now() const { return now_; }
   // When some module next has anything to do, or kNever.
@@ -42,18 +42,18 @@ class TimeKeeper : public sc_core::sc_module {
  private:
   SC_HAS_PROCESS(TimeKeeper);
   void run();
-  [[nodiscard]] Module& next_due() const;
+  [[nodiscard]] SteppedModule& next_due() const;
 
-  std::vector<Module*> modules_;
+  std::vector<SteppedModule*> modules_;
   Time now_{};
   bool stopped_ = false;
   std::exception_ptr failure_;
 };
 
 // A module that steps at the start, and whenever it has asked to.
-class Module : public sc_core::sc_module {
+class SteppedModule : public sc_core::sc_module {
  protected:
-  Module(const sc_core::sc_module_name& name, TimeKeeper& keeper) : sc_module(name), keeper_(keeper) {
+  SteppedModule(const sc_core::sc_module_name& name, TimeKeeper& keeper) : sc_module(name), keeper_(keeper) {
     keeper.enrol(*this);
   }
 

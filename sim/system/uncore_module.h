@@ -7,10 +7,10 @@
 namespace pmusim {
 
 // The SystemC shell of the uncore. It runs each quantum just after the cores have.
-class UncoreModule : public Module {
+class UncoreModule : public SteppedModule {
  public:
   UncoreModule(const sc_core::sc_module_name& name, TimeKeeper& keeper, Uncore& uncore, Quanta quanta)
-      : Module(name, keeper),
+      : SteppedModule(name, keeper),
         inlet("inlet",
               [this](const Message& message, Time at) {
                 uncore_.inject(message, at);

@@ -89,7 +89,7 @@ void grade(const AuditPlan& plan, const RunSpec& spec, const Run& run, AuditCase
   }
   const Recording recording(run);
   const Event event = recording.first_event();
-  const Profile samples = read_samples(run.folder() / kSamplesFile, event);
+  const Profile samples = read_samples(run, run.folder() / kSamplesFile, event);
   const Profile profile = read_profile(output, {"the tool's output", event, recording});
   result.against_samples = score_profile(run, profile, event, Level::Function, &samples);
   result.against_truth = score_profile(run, profile, event, Level::Function);

@@ -59,6 +59,7 @@ void Tool::apply(const fs::path& run, const std::string& counters, const fs::pat
   const TemporaryFolder folder;
   for (const std::string_view file : {kProgramFile, kSamplesFile})
     fs::copy_file(run / file, folder.path() / file);
+  if (fs::exists(run / kModulesFolder)) copy_tree(run / kModulesFolder, folder.path() / kModulesFolder);
   write_file(folder.path() / kCountersFile, counters);
   const CommandResult result = run_captured({.words = {"timeout", "--kill-after=1", std::to_string(seconds_),
                                                        "prlimit", "--fsize=1073741824", "sh", "-c", script_},

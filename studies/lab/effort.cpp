@@ -14,7 +14,7 @@
 namespace pmusim {
 
 Effort::Effort(const Run& run) {
-  const std::set<VirtAddr> spinning = spinning_functions(run);
+  const std::set<ModuleAddr> spinning = spinning_functions(run);
   const Breakdown breakdown(run, Grouping::Function);
   for (std::size_t index = 0; index < breakdown.size(); ++index) {
     const ReportRow row = breakdown[index];

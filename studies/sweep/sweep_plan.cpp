@@ -155,7 +155,8 @@ Hosting SweepPlan::hosting_of(std::size_t point) const {
           .replace = true,
           .concealed = {request_.folder},
           .prebuilt = programs_[point],
-          .input_spool = scratch_->path() / kStdinFile};
+          .input_spool = scratch_->path() / kStdinFile,
+          .shared_modules = request_.folder / kModulesFolder};
 }
 
 void keep_input_for_tasks(const fs::path& folder) {

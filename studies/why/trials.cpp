@@ -17,8 +17,8 @@ namespace {
 
 // A program enters the kernel from few places, and to read debug information is slow.
 auto remembering_owners(const Places& places) {
-  return [&places,
-          known = std::map<std::vector<VirtAddr>, VirtAddr>()](std::span<const VirtAddr> stack) mutable {
+  return [&places, known = std::map<std::vector<ModuleAddr>, ModuleAddr>()](
+             std::span<const ModuleAddr> stack) mutable {
     const auto [entry, is_new] = known.try_emplace({stack.begin(), stack.end()});
     if (is_new) entry->second = user_frame(places, stack).address;
     return entry->second;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "models/os/process.h"
+#include "models/os/launch.h"
 #include "tests/support/support.h"
 
 namespace pmusim::test {

@@ -302,14 +302,15 @@ Workload stored_workload(const BuildRecord& record, const fs::path& folder) {
 }
 
 void install_program(const fs::path& file, const std::string& name, const fs::path& folder) {
-  write_file(folder / "program", ready_for_perf(ElfFile(read_file(file), name)));
+  const ElfFile elf(read_file(file), name);
+  elf.check_runnable();
+  write_file(folder / "program", ready_for_perf(elf));
   fs::permissions(folder / "program", fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                   fs::perm_options::add);
 }
 
 std::string check_workload(const Workload& workload) {
-  if (workload.files.empty())
-    throw Error("name a workload: C, C++ or CUDA sources, or a static RISC-V program");
+  if (workload.files.empty()) throw Error("name a workload: C, C++ or CUDA sources, or a RISC-V program");
   std::set<fs::path> seen;
   for (const fs::path& file : workload.files) {
     require_regular_file(file);

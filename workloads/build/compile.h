@@ -7,11 +7,19 @@
 
 namespace pmusim {
 
+// Where the guest has a dynamic program, and the folders in which that looks for its own libraries. The paths
+// are from the guest's working directory.
+struct ProgramSite {
+  std::string path;  // empty for /pmusim/program
+  std::vector<std::string> library_folders;
+};
+
 struct Workload {
   std::vector<std::filesystem::path> files;  // C and C++ sources, or one ELF file
   std::optional<std::string> compiler;
   std::vector<std::string> flags;   // each to be split as a shell would
   std::filesystem::path directory;  // where the paths in the compiler and its flags start; empty for our own
+  std::optional<ProgramSite> site;  // of a run folder's copy; else it follows from where the file lies
 };
 
 // How a program was built. It holds no host path.

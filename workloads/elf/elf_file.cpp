@@ -48,14 +48,14 @@ ElfFile::ElfFile(std::string contents, std::string name)
   elf_version(EV_CURRENT);
   elf_.reset(elf_memory(contents_.data(), contents_.size()));
   check_kind();
-  check_segments();
+  check_program_headers();
   read_sections();
 }
 
 void ElfFile::refuse(std::string_view what) const {
   throw Error(
-      "{} is {}.\npmusim runs static 64-bit RISC-V programs. Give it the sources, or build one "
-      "with\n  riscv64-linux-gnu-gcc -O2 -g -static -pthread prog.c -o prog",
+      "{} is {}.\npmusim runs 64-bit RISC-V programs. Give it the sources, or build one "
+      "with\n  riscv64-linux-gnu-gcc -O2 -g prog.c -o prog",
       name_, what);
 }
 
@@ -75,16 +75,22 @@ void ElfFile::check_kind() const {
   if (any.e_type != ET_EXEC && any.e_type != ET_DYN) refuse("corrupt: its ELF type is not valid");
 }
 
-void ElfFile::check_segments() const {
-  constexpr std::uint64_t kUserAddresses = std::uint64_t{1} << 47;
+void ElfFile::check_program_headers() const {
   check_extent(header().e_phoff, header().e_phnum * sizeof(Elf64_Phdr), "program headers");
   if (header().e_phentsize != sizeof(Elf64_Phdr) || header().e_phoff % alignof(Elf64_Phdr) != 0 ||
       elf64_getphdr(handle()) == nullptr)
     refuse("corrupt: its program headers are not valid");
-  if (std::ranges::count(segments(), Elf64_Word{PT_INTERP}, &Elf64_Phdr::p_type) > 0)
-    refuse("dynamically linked");
-  if (header().e_type == ET_DYN) refuse("a shared library or a position-independent (static-pie) program");
+}
 
+bool ElfFile::is_dynamic() const {
+  return std::ranges::count(segments(), Elf64_Word{PT_INTERP}, &Elf64_Phdr::p_type) > 0;
+}
+
+void ElfFile::check_runnable() const {
+  constexpr std::uint64_t kUserAddresses = std::uint64_t{1} << 47;
+  if (header().e_type == ET_DYN && !is_dynamic() &&
+      (header().e_entry == 0 || !dynamic_strings(DT_NEEDED).empty()))
+    refuse("a shared library");
   bool starts_in_code = false;
   for (const Elf64_Phdr& segment : segments()) {
     if (segment.p_type != PT_LOAD) continue;
@@ -107,7 +113,7 @@ void ElfFile::read_sections() {
   for (std::size_t index = 1; index < header().e_shnum; ++index) {
     const Elf64_Shdr& each = section(index);
     if (each.sh_type != SHT_NOBITS) check_extent(each.sh_offset, each.sh_size, "sections");
-    if (each.sh_type != SHT_SYMTAB) continue;
+    if (each.sh_type != SHT_SYMTAB && (each.sh_type != SHT_DYNSYM || symbol_section_ != 0)) continue;
     const Elf_Data* table = elf_getdata(elf_getscn(handle(), index), nullptr);
     if (table == nullptr || each.sh_offset % alignof(Elf64_Sym) != 0)
       refuse("corrupt: its symbol table is not valid");
@@ -130,14 +136,32 @@ std::span<const std::byte> ElfFile::build_id() const {
   return {static_cast<const std::byte*>(id), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
 }
 
-std::string_view ElfFile::contents_of(std::string_view section_name) const {
+const Elf64_Shdr* ElfFile::section_named(std::string_view name) const {
   for (std::size_t index = 1; index < header().e_shnum; ++index) {
-    const Elf64_Shdr& each = section(index);
-    const char* name = elf_strptr(handle(), header().e_shstrndx, each.sh_name);
-    if (each.sh_type == SHT_PROGBITS && name != nullptr && name == section_name)
-      return std::string_view(contents_).substr(each.sh_offset, each.sh_size);
+    const char* own = elf_strptr(handle(), header().e_shstrndx, section(index).sh_name);
+    if (own != nullptr && own == name) return &section(index);
   }
-  return {};
+  return nullptr;
+}
+
+std::string_view ElfFile::contents_of(std::string_view section_name) const {
+  const Elf64_Shdr* found = section_named(section_name);
+  if (found == nullptr || found->sh_type != SHT_PROGBITS) return {};
+  return std::string_view(contents_).substr(found->sh_offset, found->sh_size);
+}
+
+std::vector<std::string> ElfFile::dynamic_strings(std::int64_t tag) const {
+  std::vector<std::string> strings;
+  for (std::size_t index = 1; index < header().e_shnum; ++index) {
+    if (section(index).sh_type != SHT_DYNAMIC) continue;
+    Elf_Data* entries = elf_getdata(elf_getscn(handle(), index), nullptr);
+    GElf_Dyn entry{};
+    for (int at = 0; gelf_getdyn(entries, at, &entry) != nullptr; ++at)
+      if (const char* text =
+              entry.d_tag == tag ? elf_strptr(handle(), section(index).sh_link, entry.d_un.d_val) : nullptr)
+        strings.emplace_back(text);
+  }
+  return strings;
 }
 
 std::string_view ElfFile::name_of(const Elf64_Sym& symbol) const {

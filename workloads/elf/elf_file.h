@@ -7,10 +7,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pmusim {
 
-// A static RV64 executable in memory, whose headers, segments and sections all lie within the file.
+// An RV64 program, shared library or separate debug file in memory, whose headers and sections all lie within
+// the file.
 class ElfFile {
  public:
   // Throws Error, saying what the file is and how to build a right one, for any other contents.
@@ -18,6 +20,9 @@ class ElfFile {
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile() = default;
+
+  // Throws Error likewise, unless the kernel could start it.
+  void check_runnable() const;
 
   [[nodiscard]] Elf* handle() const { return elf_.get(); }
   [[nodiscard]] const std::string& contents() const { return contents_; }
@@ -28,7 +33,16 @@ class ElfFile {
   [[nodiscard]] std::string_view contents_of(std::string_view section_name) const;
   [[nodiscard]] std::span<const std::byte> build_id() const;
 
-  // Empty if the file is stripped.
+  // Null if there is no section of that name.
+  [[nodiscard]] const Elf64_Shdr* section_named(std::string_view name) const;
+  // The strings of the dynamic section's entries with this tag.
+  [[nodiscard]] std::vector<std::string> dynamic_strings(std::int64_t tag) const;
+  [[nodiscard]] bool is_dynamic() const;
+
+  [[nodiscard]] bool is_stripped() const {
+    return symbols_.empty() || section(symbol_section_).sh_type != SHT_SYMTAB;
+  }
+  // If the file is stripped, only those that the loader needs.
   [[nodiscard]] std::span<const Elf64_Sym> symbols() const { return symbols_; }
   [[nodiscard]] std::size_t symbols_offset() const { return section(symbol_section_).sh_offset; }
   [[nodiscard]] std::string_view name_of(const Elf64_Sym& symbol) const;
@@ -38,7 +52,7 @@ class ElfFile {
  private:
   [[noreturn]] void refuse(std::string_view what) const;
   void check_kind() const;
-  void check_segments() const;
+  void check_program_headers() const;
   void read_sections();
   void check_extent(std::uint64_t offset, std::uint64_t size, std::string_view part) const;
 

@@ -1,6 +1,9 @@
 #include "workloads/elf/function_table.h"
 
+#include <gelf.h>
+
 #include <algorithm>
+#include <cstring>
 #include <tuple>
 
 #include "workloads/elf/names.h"
@@ -11,9 +14,9 @@ namespace {
 struct Candidate {
   std::size_t index = 0;
   std::string_view name;
-  VirtAddr start{};
-  VirtAddr end{};
-  VirtAddr section_end{};
+  ModuleAddr start{};
+  ModuleAddr end{};
+  ModuleAddr section_end{};
   unsigned binding = 0;
   bool misleading = false;
 };
@@ -43,9 +46,9 @@ std::vector<Candidate> read_candidates(const ElfFile& elf) {
     if (name.empty() || !(is_mapping_symbol(name) || perf_reads(elf, symbol, *section))) continue;
     candidates.push_back({.index = index,
                           .name = name,
-                          .start = VirtAddr{symbol.st_value},
-                          .end = VirtAddr{symbol.st_value + symbol.st_size},
-                          .section_end = VirtAddr{section->sh_addr + section->sh_size},
+                          .start = ModuleAddr{symbol.st_value},
+                          .end = ModuleAddr{symbol.st_value + symbol.st_size},
+                          .section_end = ModuleAddr{section->sh_addr + section->sh_size},
                           .binding = static_cast<unsigned>(ELF64_ST_BIND(symbol.st_info)),
                           .misleading = is_label(symbol) && is_mapping_symbol(name)});
   }
@@ -73,6 +76,32 @@ auto preference(const Candidate& alias) {
 
 }  // namespace
 
+// The table has a header, and then one stub for each of its relocations, in their order.
+std::vector<Function> read_linkage_stubs(const ElfFile& elf) {
+  const Elf64_Shdr* table = elf.section_named(".plt");
+  const Elf64_Shdr* relocations = elf.section_named(".rela.plt");
+  if (!table || !relocations || relocations->sh_type != SHT_RELA || !elf.section_named(".dynsym")) return {};
+  const std::size_t count = relocations->sh_size / sizeof(Elf64_Rela);
+  if (table->sh_entsize == 0 || table->sh_size / table->sh_entsize <= count) return {};
+  const Bytes size{table->sh_entsize};
+  const Bytes header = Bytes{table->sh_size} - size * count;
+  std::vector<Function> stubs{{ModuleAddr{table->sh_addr}, header, "(lazy binding)@plt"}};
+  Elf_Data* symbols = elf_getdata(elf_getscn(elf.handle(), relocations->sh_link), nullptr);
+  for (std::size_t index = 0; index < count; ++index) {
+    Elf64_Rela relocation{};
+    std::memcpy(&relocation, &elf.contents()[relocations->sh_offset + index * sizeof relocation],
+                sizeof relocation);
+    GElf_Sym symbol{};
+    const char* name =
+        gelf_getsym(symbols, static_cast<int>(ELF64_R_SYM(relocation.r_info)), &symbol) != nullptr
+            ? elf_strptr(elf.handle(), elf.section_named(".dynsym")->sh_link, symbol.st_name)
+            : nullptr;
+    stubs.push_back(
+        {ModuleAddr{table->sh_addr} + header + size * index, size, std::string(name ? name : "") + "@plt"});
+  }
+  return stubs;
+}
+
 std::vector<Function> read_functions(const ElfFile& elf) {
   std::vector<Candidate> candidates = read_candidates(elf);
   std::erase_if(candidates, [](const Candidate& each) { return each.misleading; });
@@ -80,13 +109,13 @@ std::vector<Function> read_functions(const ElfFile& elf) {
   std::vector<Function> functions;
   for (auto first = candidates.begin(); first != candidates.end();) {
     const auto next = std::ranges::upper_bound(first, candidates.end(), first->start, {}, &Candidate::start);
-    const VirtAddr limit =
+    const ModuleAddr limit =
         next == candidates.end() ? first->section_end : std::min(next->start, first->section_end);
     // Of labels at one address, perf stretches only the last to the next symbol.
     if (Candidate& last = *std::prev(next); last.end == last.start) last.end = limit;
     const Candidate& best =
         next - first == 1 ? *first : *std::ranges::max_element(first, next, {}, preference);
-    if (const VirtAddr end = std::min(best.end, limit); end > best.start)
+    if (const ModuleAddr end = std::min(best.end, limit); end > best.start)
       functions.push_back({best.start, end - best.start, std::string(best.name)});
     first = next;
   }

@@ -16,4 +16,7 @@ std::vector<Function> read_functions(const ElfFile& elf);
 // as `$x`, and labels inside a function. read_functions ignores them.
 std::vector<std::size_t> misleading_symbols(const ElfFile& elf);
 
+// The stubs through which the file calls other modules, named as in `puts@plt`.
+std::vector<Function> read_linkage_stubs(const ElfFile& elf);
+
 }  // namespace pmusim

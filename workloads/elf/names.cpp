@@ -29,6 +29,15 @@ std::string demangle_with(const std::string& symbol, int options) {
   return name ? name.get() : symbol;
 }
 
+// As in memcpy@@GLIBC_2.27.
+std::string without_version(const std::string& symbol) {
+  const std::size_t at = symbol.find('@');
+  const bool has_version =
+      at != 0 && at != std::string::npos && symbol.find('_', at) != std::string::npos &&
+      symbol.find_first_not_of("@ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789.", at) == std::string::npos;
+  return has_version ? symbol.substr(0, at) : symbol;
+}
+
 bool in_word(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 // Removes and returns the first word, operator or other character.
@@ -90,7 +99,10 @@ std::string demangle(const std::string& symbol) { return demangle_with(symbol, D
 std::string perf_name(const std::string& symbol) { return demangle_with(symbol, DMGL_NO_OPTS); }
 
 std::string short_name(const std::string& symbol) {
-  std::string original = symbol;
+  constexpr std::string_view kStub = "@plt";
+  if (symbol.ends_with(kStub))
+    return short_name(symbol.substr(0, symbol.size() - kStub.size())).append(kStub);
+  std::string original = without_version(symbol);
   for (const std::string_view suffix : kCloneSuffixes) {
     const std::size_t at = original.find(suffix);
     if (at == std::string::npos || at == 0) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <ranges>
 
 #include "models/isa/riscv/instruction_set.h"
 #include "models/isa/riscv/marker.h"
@@ -12,33 +13,6 @@
 
 namespace pmusim {
 namespace {
-
-Segment load_segment(const ElfFile& elf, const Elf64_Phdr& header) {
-  Segment segment{.address = VirtAddr{header.p_vaddr},
-                  .size = Bytes{header.p_memsz},
-                  .file_offset = Bytes{header.p_offset},
-                  .permissions = {.read = (header.p_flags & PF_R) != 0,
-                                  .write = (header.p_flags & PF_W) != 0,
-                                  .execute = (header.p_flags & PF_X) != 0}};
-  if (header.p_filesz > 0) {
-    const auto bytes = std::as_bytes(std::span(elf.contents())).subspan(header.p_offset, header.p_filesz);
-    segment.contents.assign(bytes.begin(), bytes.end());
-  }
-  return segment;
-}
-
-Image load_image(const ElfFile& elf) {
-  const Elf64_Ehdr& header = elf.header();
-  Image image{.entry = VirtAddr{header.e_entry}, .program_header_count = header.e_phnum};
-  for (const Elf64_Phdr& segment : elf.segments()) {
-    if (segment.p_type == PT_GNU_STACK) image.executable_stack = (segment.p_flags & PF_X) != 0;
-    if (segment.p_type != PT_LOAD || segment.p_memsz == 0) continue;
-    image.segments.push_back(load_segment(elf, segment));
-    if (const std::uint64_t within = header.e_phoff - segment.p_offset; within < segment.p_filesz)
-      image.program_headers = VirtAddr{segment.p_vaddr + within};
-  }
-  return image;
-}
 
 // Steps by each instruction's length, so that the halves of two neighbours are not taken for a marker.
 bool holds_start_marker(std::string_view code) {
@@ -67,7 +41,7 @@ std::vector<std::string_view> code_of(const ElfFile& elf) {
 
 std::vector<ptx::Image> device_code_of(const ElfFile& elf, const std::filesystem::path& file) {
   struct Header {
-    VirtAddr code;
+    ModuleAddr code;
     std::uint64_t size;
     std::array<char, kPtxKeySize> key;
   };
@@ -90,12 +64,25 @@ std::vector<ptx::Image> device_code_of(const ElfFile& elf, const std::filesystem
 Program load_program(const std::filesystem::path& file) {
   require_regular_file(file);
   const ElfFile elf(read_file(file), file.string());
-  const auto id = elf.build_id().first(std::min(elf.build_id().size(), kLongestBuildId));
+  elf.check_runnable();
   return {.isa = &riscv::instruction_set(),
-          .image = load_image(elf),
-          .build_id = {id.begin(), id.end()},
+          .is_dynamic = elf.is_dynamic(),
           .has_start_marker = std::ranges::any_of(code_of(elf), holds_start_marker),
           .device_code = device_code_of(elf, file)};
+}
+
+Linkage read_linkage(const std::filesystem::path& file) {
+  try {
+    const ElfFile elf(read_file(file), file.string());
+    Linkage linkage{elf.dynamic_strings(DT_NEEDED)};
+    for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH})
+      for (const std::string& list : elf.dynamic_strings(tag))
+        for (const auto folder : std::views::split(list, ':'))
+          linkage.run_path.emplace_back(folder.begin(), folder.end());
+    return linkage;
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 void require_regular_file(const std::filesystem::path& file) {
@@ -103,7 +90,7 @@ void require_regular_file(const std::filesystem::path& file) {
   const auto status = std::filesystem::status(file, error);
   if (error) throw Error("cannot read {}: {}", file.string(), error.message());
   if (!is_regular_file(status))
-    throw Error("{} is {}. Name the C or C++ source files, or a static 64-bit RISC-V program.", file.string(),
+    throw Error("{} is {}. Name the C or C++ source files, or a 64-bit RISC-V program.", file.string(),
                 is_directory(status) ? "a folder" : "not a regular file");
   if (file_size(file) > raw(1_GiB))
     throw Error("{} is larger than 1 GiB, the limit for a program", file.string());

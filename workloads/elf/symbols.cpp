@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/os/layout.h"
+#include "support/error.h"
 #include "support/file.h"
 #include "workloads/elf/elf_file.h"
 #include "workloads/elf/function_table.h"
@@ -14,45 +15,155 @@ namespace pmusim {
 namespace {
 
 template <class Symbol>
-const Symbol* covering(const std::vector<Symbol>& symbols, VirtAddr address) {
+const Symbol* covering(const std::vector<Symbol>& symbols, ModuleAddr address) {
   const auto after = std::ranges::upper_bound(symbols, address, {}, &Symbol::start);
   if (after == symbols.begin()) return nullptr;
   const Symbol& symbol = *std::prev(after);
   return address - symbol.start < symbol.size ? &symbol : nullptr;
 }
 
+template <class Symbol>
+void move_into(ModuleId module, std::vector<Symbol>& symbols) {
+  std::erase_if(symbols, [](const Symbol& symbol) { return module_of(symbol.start) != ModuleId::Program; });
+  for (Symbol& symbol : symbols) symbol.start = in_module(module, linked_address(symbol.start));
+}
+
+// The loader asks less of a library than libelf does, so one may run that has no symbols to be read.
+std::unique_ptr<ElfFile> open_elf(const std::filesystem::path& file, bool must_be_sound) {
+  std::string contents = read_file(file);
+  try {
+    return std::make_unique<ElfFile>(std::move(contents), file.string());
+  } catch (const Error&) {
+    if (must_be_sound) throw;
+    return nullptr;
+  }
+}
+
 }  // namespace
 
-Symbols::Symbols(const std::filesystem::path& file)
-    : elf_(std::make_unique<ElfFile>(read_file(file), file.string())),
-      functions_(read_functions(*elf_)),
-      variables_(read_variables(*elf_)) {}
+struct Symbols::Contents {
+  std::unique_ptr<ElfFile> elf;
+  std::unique_ptr<ElfFile> debug;
+  std::vector<Segment> segments;
+  std::vector<Function> functions;
+  std::vector<Variable> variables;
+  std::unique_ptr<LineTable> lines;
 
-Symbols::Symbols(std::vector<Function> functions) : functions_(std::move(functions)) {}
+  void read(ModuleId module) {
+    for (const Elf64_Phdr& each : elf->segments())
+      if (each.p_type == PT_LOAD && each.p_memsz != 0) segments.push_back(segment_of(each));
+    const ElfFile& named = debug && !debug->is_stripped() ? *debug : *elf;
+    functions = read_functions(named);
+    if (const std::vector<Function> stubs = read_linkage_stubs(*elf); !stubs.empty()) {
+      const auto first = std::ranges::lower_bound(functions, stubs.front().start, {}, &Function::start);
+      const auto last = std::ranges::upper_bound(functions, stubs.back().start, {}, &Function::start);
+      functions.insert(functions.erase(first, last), stubs.begin(), stubs.end());
+    }
+    variables = read_variables(named);
+    move_into(module, functions);
+    move_into(module, variables);
+  }
+
+  // Null if there is no file.
+  LineTable* line_table() {
+    if (!lines && elf) lines = std::make_unique<LineTable>(debug ? *debug : *elf);
+    return lines.get();
+  }
+};
+
+Symbols::Symbols(std::filesystem::path folder, std::span<const Module> modules) : folder_(std::move(folder)) {
+  for (const Module& module : modules) put(static_cast<ModuleId>(modules_.size()), module);
+}
+
+Symbols::Symbols(const std::filesystem::path& file) : folder_(file.parent_path()) {
+  put(ModuleId::Program, {.path = file.filename(), .file = file.filename()});
+}
+
+Symbols::Symbols(std::vector<Function> functions) {
+  put(ModuleId::Program, {});
+  contents_.front()->functions = std::move(functions);
+}
 
 Symbols::Symbols(Symbols&& other) noexcept = default;
 Symbols::~Symbols() = default;
 
-const Function* Symbols::function_at(VirtAddr address) const {
+void Symbols::put(ModuleId id, const Module& module) {
+  auto contents = std::make_unique<Contents>();
+  if (!module.file.empty() && (!module.jit_of || !module.sha256.empty()))
+    contents->elf = open_elf(folder_ / module.file, id == ModuleId::Program);
+  if (!module.debug_file.empty()) contents->debug = open_elf(folder_ / module.debug_file, true);
+  if (contents->elf) contents->read(id);
+  modules_.resize(std::max<std::size_t>(modules_.size(), raw(id) + 1));
+  contents_.resize(modules_.size());
+  modules_[raw(id)] = module;
+  contents_[raw(id)] = std::move(contents);
+}
+
+Symbols::Contents& Symbols::contents_of(ModuleId module) const {
+  static Contents nothing;
+  return raw(module) < contents_.size() ? *contents_[raw(module)] : nothing;
+}
+
+std::span<const Segment> Symbols::segments_of(ModuleId module) const { return contents_of(module).segments; }
+
+std::span<const std::byte> Symbols::build_id_of(ModuleId module) const {
+  const std::unique_ptr<ElfFile>& elf = contents_of(module).elf;
+  if (!elf) return {};
+  return elf->build_id().first(std::min(elf->build_id().size(), kLongestBuildId));
+}
+
+ModuleAddr Symbols::address_of(ModuleId module, Bytes file_offset) const {
+  for (const Segment& segment : segments_of(module))
+    if (file_offset - segment.file_offset < segment.file_size)
+      return in_module(module, segment.address + (file_offset - segment.file_offset));
+  return in_module(module, linked_address(ModuleAddr{raw(file_offset)}));
+}
+
+// The file of JIT code has its bytes in sections alone, and a stripped one may have only segments.
+std::span<const std::byte> Symbols::code_at(ModuleAddr address) const {
+  const Contents& contents = contents_of(module_of(address));
+  if (!contents.elf) return {};
+  const auto file = std::as_bytes(std::span(contents.elf->contents()));
+  const std::uint64_t linked = raw(linked_address(address));
+  for (const Segment& segment : contents.segments)
+    if (const std::uint64_t within = linked - raw(segment.address); within < raw(segment.file_size))
+      return file.subspan(std::min<std::size_t>(raw(segment.file_offset) + within, file.size()));
+  for (std::size_t index = 1; index < contents.elf->header().e_shnum; ++index) {
+    const Elf64_Shdr& section = contents.elf->section(index);
+    if (section.sh_type == SHT_PROGBITS && has(section.sh_flags, SHF_ALLOC) &&
+        linked - section.sh_addr < section.sh_size)
+      return file.subspan(section.sh_offset, section.sh_size).subspan(linked - section.sh_addr);
+  }
+  return {};
+}
+
+const Function* Symbols::function_at(ModuleAddr address) const {
   // With the byte before it, by which stacks name a caller.
-  static const Function signal_return{kSignalReturn, 8_B, "[signal]"};
-  return address + 1_B - kSignalReturn <= signal_return.size + 1_B ? &signal_return
-                                                                   : covering(functions_, address);
+  static const Function signal_return{kSignalReturnCode, 8_B, "[signal]"};
+  return address + 1_B - kSignalReturnCode <= signal_return.size + 1_B
+             ? &signal_return
+             : covering(contents_of(module_of(address)).functions, address);
 }
 
-const Variable* Symbols::variable_at(VirtAddr address) const { return covering(variables_, address); }
-
-std::optional<SourceLine> Symbols::line_at(VirtAddr address) const {
-  return elf_ ? lines().find(address) : std::nullopt;
+const Variable* Symbols::variable_at(ModuleAddr address) const {
+  return covering(contents_of(module_of(address)).variables, address);
 }
 
-std::vector<InlinedCall> Symbols::inlined_at(VirtAddr address) const {
-  return elf_ ? lines().inlined_at(address) : std::vector<InlinedCall>{};
+std::optional<SourceLine> Symbols::line_at(ModuleAddr address) const {
+  const LineTable* lines = contents_of(module_of(address)).line_table();
+  return lines ? lines->find(linked_address(address)) : std::nullopt;
 }
 
-LineTable& Symbols::lines() const {
-  if (!lines_) lines_ = std::make_unique<LineTable>(*elf_);
-  return *lines_;
+std::vector<InlinedCall> Symbols::inlined_at(ModuleAddr address) const {
+  LineTable* lines = contents_of(module_of(address)).line_table();
+  return lines ? lines->inlined_at(linked_address(address)) : std::vector<InlinedCall>{};
+}
+
+std::vector<Function> Symbols::functions() const {
+  std::vector<Function> all;
+  for (const std::unique_ptr<Contents>& contents : contents_)
+    all.insert(all.end(), contents->functions.begin(), contents->functions.end());
+  return all;
 }
 
 }  // namespace pmusim

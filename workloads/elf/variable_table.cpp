@@ -12,7 +12,8 @@ std::vector<Variable> read_variables(const ElfFile& elf) {
     if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_size == 0 || section == nullptr ||
         (section->sh_flags & SHF_ALLOC) == 0)
       continue;
-    variables.push_back({VirtAddr{symbol.st_value}, Bytes{symbol.st_size}, std::string(elf.name_of(symbol))});
+    variables.push_back(
+        {ModuleAddr{symbol.st_value}, Bytes{symbol.st_size}, std::string(elf.name_of(symbol))});
   }
   // Of aliases, such as `environ` and `__environ`, the one with fewest underscores is the one that people
   // use.

@@ -172,7 +172,7 @@ struct Instruction {
   InstrId target = InstrId::None;
   InstrId join = InstrId::None;  // where a branch's lanes meet again, if they do
   // The statement that it comes from: its address, and its number among all that the kernel can reach.
-  VirtAddr pc{};
+  ModuleAddr pc{};
   InstrId statement = InstrId::None;
 };
 

@@ -55,10 +55,10 @@ constexpr std::uint32_t shared_variable_of(std::uint32_t address) {
 // A kernel, ready to run, with every function that it may call. It starts at its first instruction.
 struct Kernel {
   std::string symbol;
-  VirtAddr address{};
+  ModuleAddr address{};
   std::vector<Instruction> code;
   std::vector<Constant> constants;
-  std::map<VirtAddr, InstrId> entries;  // for indirect calls
+  std::map<ModuleAddr, InstrId> entries;  // for indirect calls
   std::vector<std::string> messages;
 
   std::vector<Span> parameters;

@@ -13,7 +13,7 @@ namespace pmusim::device {
 
 struct LoadedModule {
   ptx::Module source;
-  VirtAddr code{};
+  ModuleAddr code{};
   std::map<const ptx::Variable*, VirtAddr> addresses;  // of its global and constant variables
 };
 
@@ -21,7 +21,7 @@ struct LinkedFunction {
   const LoadedModule* module = nullptr;
   const ptx::Function* source = nullptr;
 
-  [[nodiscard]] VirtAddr address() const { return module->code + source->code_offset; }
+  [[nodiscard]] ModuleAddr address() const { return module->code + source->code_offset; }
   bool operator==(const LinkedFunction&) const = default;
   bool operator<(const LinkedFunction& other) const { return address() < other.address(); }
 };

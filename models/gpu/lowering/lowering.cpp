@@ -112,7 +112,7 @@ void optimise(Routine& routine, Constants& constants, unsigned registers) {
 
 void add_stack_frame(Routine& routine, Constants& constants) {
   const auto size = static_cast<std::uint32_t>(round_up(routine.frame.size, kWidestAccess));
-  const auto moved_by = [&](std::uint32_t bytes, VirtAddr pc) {
+  const auto moved_by = [&](std::uint32_t bytes, ModuleAddr pc) {
     return computation(operation_named("add.b32"), {kStackPointer},
                        {kStackPointer, constants.immediate(bytes)}, pc);
   };

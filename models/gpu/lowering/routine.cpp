@@ -35,7 +35,7 @@ Operand Routine::add_register(bool is_predicate) {
 }
 
 Instruction computation(const Operation& operation, const Operands& results, const Operands& sources,
-                        VirtAddr pc) {
+                        ModuleAddr pc) {
   return {.action = Action::Compute,
           .unit = operation.cost.unit,
           .flops = operation.cost.flops,
@@ -45,7 +45,7 @@ Instruction computation(const Operation& operation, const Operands& results, con
           .pc = pc};
 }
 
-Instruction copy_of(Operand to, Operand from, VirtAddr pc) {
+Instruction copy_of(Operand to, Operand from, ModuleAddr pc) {
   static const Operation& move = operation_named("mov.b32");
   return computation(move, {to}, {from}, pc);
 }

@@ -18,7 +18,7 @@ using BlockId = std::size_t;
 struct BasicBlock {
   std::vector<Instruction> code;
   std::vector<BlockId> successors;
-  VirtAddr end{};  // the statement to which a jump from it belongs
+  ModuleAddr end{};  // the statement to which a jump from it belongs
 };
 
 // A kernel's constants, each once.
@@ -64,8 +64,8 @@ struct Routine {
 };
 
 Instruction computation(const Operation& operation, const Operands& results, const Operands& sources,
-                        VirtAddr pc);
-Instruction copy_of(Operand to, Operand from, VirtAddr pc);
+                        ModuleAddr pc);
+Instruction copy_of(Operand to, Operand from, ModuleAddr pc);
 
 inline bool has_role(const Instruction& instruction, Operation::Role role) {
   return instruction.action == Action::Compute && instruction.operation->role == role;

@@ -329,7 +329,7 @@ class Simplifier {
 
   // Of the instruction at hand.
   BlockId block_ = 0;
-  VirtAddr pc_{};
+  ModuleAddr pc_{};
   bool gives_predicate_ = false;
   std::map<Operand, Operand> variables_;  // what each holds, if this block has read or written it
 };

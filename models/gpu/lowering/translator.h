@@ -117,7 +117,7 @@ class Translator {
 
   // Of the statement at hand.
   const ptx::Statement* statement_ = nullptr;
-  VirtAddr pc_{};
+  ModuleAddr pc_{};
   Rounding rounding_{};
   bool flushes_ = false;
 };

@@ -126,8 +126,8 @@ Module parse(std::string_view text);
 
 // A module's text, as a program holds it.
 struct Image {
-  VirtAddr code{};  // the address of its first statement
-  std::string key;  // by which the host's code asks for it
+  ModuleAddr code{};  // the address of its first statement
+  std::string key;    // by which the host's code asks for it
   std::string text;
 };
 

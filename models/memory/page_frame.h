@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "models/memory/frame_allocator.h"
+
+namespace pmusim {
+
+using PageBytes = std::array<std::byte, raw(kPageSize)>;
+
+// A page's contents and their place in the machine's memory. All that map the page hold the same one, and the
+// last of them frees the place.
+class PageFrame {
+ public:
+  PageFrame() = default;
+  // For bytes that a device holds too.
+  explicit PageFrame(std::shared_ptr<PageBytes> bytes) : bytes_(std::move(bytes)) {}
+  ~PageFrame();
+  PageFrame(const PageFrame&) = delete;
+  PageFrame& operator=(const PageFrame&) = delete;
+
+  // Zeros at first. They take none of the host's memory until they are asked for.
+  PageBytes& bytes();
+  [[nodiscard]] PageBytes* bytes_if_any() const { return bytes_.get(); }
+  // It has no place yet.
+  [[nodiscard]] std::shared_ptr<PageFrame> copy() const;
+
+  [[nodiscard]] bool is_placed() const { return allocator_ != nullptr; }
+  [[nodiscard]] PhysAddr address() const { return address_; }
+  void place(std::shared_ptr<FrameAllocator> allocator, PhysAddr address);
+
+  bool is_part_of_huge = false;  // so it is freed together with the other parts
+
+ private:
+  std::shared_ptr<PageBytes> bytes_;
+  std::shared_ptr<FrameAllocator> allocator_;
+  PhysAddr address_{};
+};
+
+}  // namespace pmusim
