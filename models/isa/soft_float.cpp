@@ -194,6 +194,15 @@ FloatBits SoftFloat::square_root(FloatBits a) {
   return round({false, x.exponent / 2, with_sticky(root, Uint128{root} * root != x.significand)});
 }
 
+FloatBits SoftFloat::round_to_integral(FloatBits a) {
+  if (meets_nan(a)) return format_.canonical_nan();
+  const Real x = unpack(format_, a);
+  if (x.exponent >= 0) return a;  // it has no fraction, or is infinite
+  const Rounded rounded = round_off(x.significand, -x.exponent, x.negative, rounding_);
+  if (rounded.inexact) flags_ |= kInexact;
+  return round({x.negative, 0, rounded.magnitude});
+}
+
 FloatBits SoftFloat::pick(FloatBits a, FloatBits b, bool lesser) {
   if (meets_nan(a, b)) {
     if (!format_.is_nan(a)) return a;

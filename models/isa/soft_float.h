@@ -50,6 +50,7 @@ struct FloatFormat {
     return is_nan(x) && magnitude(x) < canonical_nan();
   }
 };
+inline constexpr FloatFormat kBinary16{5, 10};
 inline constexpr FloatFormat kBinary32{8, 23};
 inline constexpr FloatFormat kBinary64{11, 52};
 
@@ -64,6 +65,8 @@ class SoftFloat {
   FloatBits multiply_add(FloatBits a, FloatBits b, FloatBits c);
   FloatBits divide(FloatBits a, FloatBits b);
   FloatBits square_root(FloatBits a);
+  // The whole number that `a` rounds to, in the same format.
+  FloatBits round_to_integral(FloatBits a);
 
   // These prefer a number to a NaN, and put -0 below +0.
   FloatBits minimum(FloatBits a, FloatBits b) { return pick(a, b, true); }

@@ -5,9 +5,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "models/isa/riscv/disassemble.h"
-#include "models/isa/riscv/op.h"
-#include "models/isa/riscv/vector.h"
+#include "models/isa/riscv/extensions.h"
 #include "support/quantity.h"
 
 namespace pmusim {
@@ -16,15 +14,6 @@ namespace {
 // `code` is si_code: of a segmentation fault, 1 for no mapping and 2 for no permission.
 SignalInfo fault_at(Signal signal, VirtAddr address, int code = 1) {
   return {.signal = signal, .code = code, .origin = raw(address)};
-}
-
-std::string why_illegal(const Instruction& instruction) {
-  const std::uint32_t word = riscv::word_of(instruction);
-  if (riscv::op_of(instruction) == riscv::Op::Vector)
-    return riscv::disassemble(instruction) + " is not modelled, or not valid under the present vtype";
-  return riscv::is_in_vector_opcodes(word)
-             ? fmt::format("vector instruction {:#010x} is not one of version 1.0's", word)
-             : "not valid in RV64GCV's user mode";
 }
 
 void access_fault(Kernel& kernel, Thread& thread, Access access, VirtAddr address) {
@@ -78,7 +67,7 @@ void signal_fault(Kernel& kernel, Thread& thread, Outcome outcome, VirtAddr addr
       break;
     case Outcome::IllegalInstruction:
       force_signal(kernel, thread, fault_at(Signal::IllegalInstruction, thread.hart.pc),
-                   why_illegal(kernel.code.at(thread.hart.pc)));
+                   riscv::why_illegal(kernel.code.at(thread.hart.pc), thread.hart));
       break;
     default: throw std::logic_error("an outcome that is no fault was reported as one");
   }

@@ -125,10 +125,10 @@ TEST_F(Vectors, WhatQemuLacksFollowsTheSpecification) {
 
 TEST_F(Vectors, AnUnsupportedInstructionIsNamedWithItsLine) {
   write("rough.c",
-        "int main(void) {\n__asm__ volatile(\"vsetivli zero, 4, e32, m1, ta, ma; vfrec7.v v1, v2\");\n}");
+        "int main(void) {\n__asm__ volatile(\"vsetivli zero, 4, e16, m1, ta, ma; vfrec7.v v1, v2\");\n}");
   const Finished ended = run("pmusim run rough.c --cflags -march=rv64gcv");
   EXPECT_EQ(ended.status, 128 + 4);
-  EXPECT_THAT(ended.err, testing::ContainsRegex("vfrec7.v v1, v2 is not modelled.*rough.c:2"));
+  EXPECT_THAT(ended.err, testing::ContainsRegex("vfrec7.v v1, v2 .* Zvfh, which is not modelled.*rough.c:2"));
 }
 
 }  // namespace

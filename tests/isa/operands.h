@@ -55,6 +55,16 @@ inline FloatBits random_float(Random& random, FloatFormat format) {
   return random.below(2) * format.sign() + exponent * format.min_normal() + fraction % format.min_normal();
 }
 
+// Often just beside a half-precision number, or halfway between two.
+inline FloatBits random_near_halves(Random& random, FloatFormat format) {
+  FloatFlags ignored = 0;
+  const FloatBits exact = SoftFloat(format, Rounding::NearestEven, ignored)
+                              .from_format(kBinary16, random_float(random, kBinary16));
+  const FloatBits half_step = format.min_normal() >> (kBinary16.fraction_bits + 1);
+  const FloatBits near = exact + random.below(2) * half_step + random.below(3) - 1;
+  return random.below(4) == 0 ? random_float(random, format) : near & (format.sign() * 2 - 1);
+}
+
 // Often related, so that sums cancel and products and quotients land on the ends of the range.
 inline std::array<FloatBits, 3> random_floats(Random& random, FloatFormat format) {
   FloatFlags ignored = 0;

@@ -40,7 +40,7 @@ TEST(RandomInstructions, CoverEveryRowOfTheDecoder) {
     const auto is_instance = [&](std::uint32_t word) {
       return row.pattern.matches(word) && op_of(decode({}, word)) == row.op;
     };
-    EXPECT_TRUE(is_unknown_to_qemu(row.op) || std::ranges::any_of(words, is_instance)) << row.mnemonic;
+    EXPECT_TRUE(is_unknown_to_qemu(row) || std::ranges::any_of(words, is_instance)) << row.mnemonic;
   };
   std::ranges::for_each(encodings(), expect_covered);
   std::ranges::for_each(compressed_encodings(), expect_covered);

@@ -10,6 +10,7 @@
 #include "models/isa/riscv/decoder.h"
 #include "models/isa/riscv/floating_point.h"
 #include "tests/isa/operands.h"
+#include "tests/oracle/oracle.h"
 
 namespace pmusim::test {
 namespace {
@@ -73,7 +74,7 @@ class Generator {
   std::vector<BitPattern> schedule() {
     std::vector<BitPattern> patterns;
     const auto add = [&](const auto& row) {
-      if (row.op == Op::Ecall || row.op == Op::Ebreak || is_unknown_to_qemu(row.op)) return;
+      if (row.op == Op::Ecall || row.op == Op::Ebreak || is_unknown_to_qemu(row)) return;
       patterns.insert(patterns.end(), row.pattern.rounding != 0 ? kRounds * kFloatTriesPerRound : kRounds,
                       row.pattern);
     };
@@ -109,10 +110,13 @@ class Generator {
       const std::uint64_t a = random_integer(random_);
       return {a, random_.below(8) == 0 ? a : random_integer(random_), 0};
     }
+    if (op_of(instruction) == Op::FcvtHS) return {random_near_halves(random_, kBinary32) | kNanBox};
+    if (op_of(instruction) == Op::FcvtHD) return {random_near_halves(random_, kBinary64)};
     if (mnemonic(op_of(instruction)).ends_with(".d")) return random_floats(random_, kBinary64);
-    std::array<std::uint64_t, 3> operands = random_floats(random_, kBinary32);
+    const FloatFormat format = mnemonic(op_of(instruction)).ends_with(".h") ? kBinary16 : kBinary32;
+    std::array<std::uint64_t, 3> operands = random_floats(random_, format);
     for (std::uint64_t& operand : operands)
-      operand |= random_.below(32) == 0 ? random_integer(random_) << 32 : kNanBox;
+      operand |= random_.below(32) == 0 ? random_integer(random_) & nan_box_of(format) : nan_box_of(format);
     return operands;
   }
 
@@ -203,6 +207,20 @@ class Generator {
 };
 
 }  // namespace
+
+// Version 7.2 lacks Zicond, Zfa, Zimop and Zawrs, and its ctzw looks past the word.
+bool is_unknown_to_qemu(const Encoding& row) {
+  const Op op = row.op;
+  return !qemu_is_recent() &&
+         (op == Op::Ctzw || op == Op::CzeroEqz || op == Op::CzeroNez ||
+          (op >= Op::FliS && op <= Op::FcvtmodWD) || (op >= Op::MopR && op <= Op::WrsSto));
+}
+
+// It lacks Zcb and Zcmop too, whose rows end the table.
+bool is_unknown_to_qemu(const CompressedEncoding& row) {
+  return !qemu_is_recent() &&
+         &row >= &*std::ranges::find(compressed_encodings(), "c.lbu", &CompressedEncoding::mnemonic);
+}
 
 RandomProgram random_program(std::uint64_t seed) { return Generator{seed}.generate(); }
 

@@ -5,20 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "models/isa/riscv/op.h"
+#include "models/isa/riscv/encodings.h"
 
 namespace pmusim::test {
 
 using namespace riscv;  // NOLINT(google-build-using-namespace)
 
+bool is_unknown_to_qemu(const Encoding& row);
+bool is_unknown_to_qemu(const CompressedEncoding& row);
+
 // A freestanding program that tries random instructions on random operands. It prints a record for each:
 // three operands and fcsr before; the result, fcsr and two words that show a store or a branch after. Then it
 // prints all registers, and ends with exit, ebreak or c.ebreak, as seed % 3 says.
-// Version 7.2 lacks Zicond, and its ctzw looks past the word.
-constexpr bool is_unknown_to_qemu(Op op) {
-  return op == Op::Ctzw || op == Op::CzeroEqz || op == Op::CzeroNez;
-}
-
 struct RandomProgram {
   static constexpr std::size_t kRecordSize = 64;
 

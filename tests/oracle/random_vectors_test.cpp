@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <regex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,13 +13,19 @@
 #include "models/isa/riscv/op.h"
 #include "models/isa/riscv/vector_table.h"
 #include "tests/isa/operands.h"
-#include "tests/support/support.h"
+#include "tests/oracle/oracle.h"
 
 namespace pmusim::test {
 namespace {
 
 constexpr unsigned kPool = 16384;  // bytes of operands
 constexpr unsigned kArena = 8192;
+
+// Version 7.2 lacks Zvbb, and fails on the conversions that truncate.
+bool is_unknown_to_qemu(const rvv::Row& row) {
+  static const std::regex unknown("v(andn|ro[lr]|wsll|b?rev8?.v|c[lt]z.v|cpop.v)|.*rtz.*");
+  return !qemu_is_recent() && std::regex_match(row.name.begin(), row.name.end(), unknown);
+}
 
 // Each step fills the registers, runs one instruction, and writes out all that it may have changed. The
 // operands lie apart, since most overlaps are reserved. pmusim only chooses among the words; if it takes a
@@ -32,9 +39,7 @@ class VectorProgram {
         "arena; lla s3, offsets\n";
     for (const rvv::Row& row : rvv::rows())
       for (unsigned form = 0; form < 7; ++form)
-        for (int round = 0; round < 4 && (row.forms >> form & 1) != 0 && row.kernel &&
-                            row.name.find("rtz") == std::string::npos;
-             ++round)
+        for (int round = 0; round < 4 && (row.forms >> form & 1) != 0 && !is_unknown_to_qemu(row); ++round)
           add_step([&] { return word_of(row, form); });
     for (int round = 0; round < 400; ++round) add_step([&] { return memory_word(); });
     for (const unsigned count : {0U, 1U, 3U, 7U}) add_step([&] { return 0x9f00'3457 | count << 15; });
@@ -135,8 +140,7 @@ TEST_P(RandomVectors, GiveQemusResultsAndFlags) {
     const Scratch scratch;
     const VectorProgram program(seed, GetParam() / 8);
     scratch.build("random.s", program.text);
-    const Finished qemu = scratch.run(
-        fmt::format("qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0,vlen={} ./random; exit $?", GetParam()));
+    const Finished qemu = scratch.run(fmt::format("qemu-riscv64 {} ./random; exit $?", qemu_cpu(GetParam())));
     const std::string ours =
         scratch.output_of(fmt::format("pmusim run ./random --set core.vector.length={}B", GetParam() / 8));
     for (std::size_t at = 0; const auto& [step, size] : program.steps) {

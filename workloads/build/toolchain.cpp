@@ -93,7 +93,10 @@ Command Toolchain::command_for(Language language) const {
 }
 
 bool needs_clang(const std::vector<std::string>& flags) {
-  const std::regex beyond_gcc("-march=rv64[a-y]*(v.*|.*(zicond|zicbop|zve).*)");
+  // A profile, B or V, or a longer name that GCC 12 does not know or generates no code for.
+  const std::regex beyond_gcc(
+      "-march=(rv[abi][0-9]{2}[us]64|rv64[a-y]*[bv]|rv64.*(_[bv]|zicond|zicbop|zihintntl|zimop|zf[ah]|z[cv]))"
+      ".*");
   return std::ranges::any_of(flags,
                              [&](const std::string& flag) { return std::regex_match(flag, beyond_gcc); });
 }

@@ -31,6 +31,10 @@ constexpr ScatteredImmediate kLoadWord   {{ 5, -1, -1, -1, -1, -1,  4,  3,  2,  
 constexpr ScatteredImmediate kLoadDouble {{ 5, -1, -1, -1, -1, -1,  4,  3,  8,  7,  6}};
 constexpr ScatteredImmediate kStoreWord  {{ 5,  4,  3,  2,  7,  6, -1, -1, -1, -1, -1}};
 constexpr ScatteredImmediate kStoreDouble{{ 5,  4,  3,  8,  7,  6, -1, -1, -1, -1, -1}};
+constexpr ScatteredImmediate kByte       {{-1, -1, -1, -1, -1, -1,  0,  1, -1, -1, -1}};
+constexpr ScatteredImmediate kHalfword   {{-1, -1, -1, -1, -1, -1, -1,  1, -1, -1, -1}};
+constexpr ScatteredImmediate kLowByte{.bits = kNone.bits, .implied = 0xff};
+constexpr ScatteredImmediate kAllOnes{.bits = kNone.bits, .implied = -1};
 
 constexpr auto kCompressedEncodings = std::to_array<CompressedEncoding>({
     //                                                rd      rs1     rs2
@@ -72,6 +76,22 @@ constexpr auto kCompressedEncodings = std::to_array<CompressedEncoding>({
     {"101 - ----- ----- 10", "c.fsdsp",    Op::Fsd,    kX0,    kSp,    kLow5, kStoreDouble},
     {"110 - ----- ----- 10", "c.swsp",     Op::Sw,     kX0,    kSp,    kLow5, kStoreWord},
     {"111 - ----- ----- 10", "c.sdsp",     Op::Sd,     kX0,    kSp,    kLow5, kStoreDouble},
+
+    // Zcb
+    {"100 0 00--- ----- 00", "c.lbu",      Op::Lbu,    kLow3,  kHigh3, kX0,   kByte},
+    {"100 0 01--- 0---- 00", "c.lhu",      Op::Lhu,    kLow3,  kHigh3, kX0,   kHalfword},
+    {"100 0 01--- 1---- 00", "c.lh",       Op::Lh,     kLow3,  kHigh3, kX0,   kHalfword},
+    {"100 0 10--- ----- 00", "c.sb",       Op::Sb,     kX0,    kHigh3, kLow3, kByte},
+    {"100 0 11--- 0---- 00", "c.sh",       Op::Sh,     kX0,    kHigh3, kLow3, kHalfword},
+    {"100 1 11--- 10--- 01", "c.mul",      Op::Mul,    kHigh3, kHigh3, kLow3, kNone},
+    {"100 1 11--- 11000 01", "c.zext.b",   Op::Andi,   kHigh3, kHigh3, kX0,   kLowByte},
+    {"100 1 11--- 11001 01", "c.sext.b",   Op::SextB,  kHigh3, kHigh3, kX0,   kNone},
+    {"100 1 11--- 11010 01", "c.zext.h",   Op::ZextH,  kHigh3, kHigh3, kX0,   kNone},
+    {"100 1 11--- 11011 01", "c.sext.h",   Op::SextH,  kHigh3, kHigh3, kX0,   kNone},
+    {"100 1 11--- 11100 01", "c.zext.w",   Op::AddUw,  kHigh3, kHigh3, kX0,   kNone},
+    {"100 1 11--- 11101 01", "c.not",      Op::Xori,   kHigh3, kHigh3, kX0,   kAllOnes},
+    // Zcmop
+    {"011 0 0---1 00000 01", "c.mop",      Op::Addi,   kX0,    kX0,    kX0,   kNone},
 });
 // clang-format on
 

@@ -40,12 +40,15 @@ std::uint32_t immediate_of(std::uint32_t word, Immediate layout) {
     case Immediate::Shift: return bits(word, 20, 6);
     case Immediate::Csr: return bits(word, 20, 12);
     case Immediate::CsrAndValue: return bits(word, 15, 5) << 12 | bits(word, 20, 12);
+    case Immediate::Constant: return bits(word, 15, 5);
+    case Immediate::MopR: return bits(word, 30, 1) << 4 | bits(word, 26, 2) << 2 | bits(word, 20, 2);
+    case Immediate::MopRr: return bits(word, 30, 1) << 2 | bits(word, 26, 2);
   }
   return 0;
 }
 
 std::uint32_t immediate_of(std::uint32_t word, const ScatteredImmediate& layout) {
-  std::uint32_t value = 0;
+  auto value = static_cast<std::uint32_t>(layout.implied);
   for (unsigned index = 0; index < layout.bits.size(); ++index) {
     if (layout.bits[index] >= 0) value |= bits(word, 12 - index, 1) << layout.bits[index];
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "models/isa/riscv/additional_float.h"
 #include "models/isa/riscv/op.h"
 #include "models/isa/riscv/vector.h"
 
@@ -33,6 +34,7 @@ std::string operands_of(const Instruction& instruction) {
   if (op == Op::Lui || op == Op::Auipc)
     return fmt::format("{}, {:#x}", rd, static_cast<std::uint32_t>(immediate) >> 12);
   if (op == Op::Prefetch) return fmt::format("{}({})", immediate, rs1);
+  if (op == Op::FliS || op == Op::FliD) return fmt::format("{}, {}", rd, float_constant_text(immediate));
   if (op == Op::Jal) return fmt::format("{}, {:#x}", rd, raw(instruction.direct_target()));
   if (op == Op::Jalr || instruction.kind == OpClass::Load)
     return fmt::format("{}, {}({})", rd, immediate, rs1);
@@ -43,12 +45,12 @@ std::string operands_of(const Instruction& instruction) {
     return op == Op::LrW || op == Op::LrD ? fmt::format("{}, ({})", rd, rs1)
                                           : fmt::format("{}, {}, ({})", rd, rs2, rs1);
   if (accesses_csr(op)) return fmt::format("{}, {:#x}", rd, immediate & 0xfff);
-  if (is_serialising(instruction.kind)) return "";
+  if (is_serialising(instruction.kind) || op == Op::WrsNto || op == Op::WrsSto) return "";
   if (computes_with_immediate(op)) return fmt::format("{}, {}, {}", rd, rs1, immediate);
   if (instruction.kind == OpClass::FpFma)
     return fmt::format("{}, {}, {}, {}", rd, rs1, rs2, name_of(instruction.rs3));
-  const bool has_one_source =
-      manipulates_one_register(op) || (is_floating_point(op) && instruction.rs2 < kFirstFloat);
+  const bool has_one_source = manipulates_one_register(op) || op == Op::MopR ||
+                              (is_floating_point(op) && instruction.rs2 < kFirstFloat);
   return has_one_source ? fmt::format("{}, {}", rd, rs1) : fmt::format("{}, {}, {}", rd, rs1, rs2);
 }
 
@@ -69,7 +71,10 @@ std::string disassemble(const Instruction& instruction) {
     return disassemble_vector(instruction, name_of(instruction.rd), name_of(instruction.rs1),
                               name_of(instruction.rs2));
   const std::string operands = operands_of(instruction);
-  return fmt::format("{}{}{}", mnemonic(op_of(instruction)), operands.empty() ? "" : " ", operands);
+  const bool is_numbered = op_of(instruction) == Op::MopR || op_of(instruction) == Op::MopRr;
+  return fmt::format("{}{}{}{}", mnemonic(op_of(instruction)),
+                     is_numbered ? fmt::format(".{}", instruction.immediate) : "",
+                     operands.empty() ? "" : " ", operands);
 }
 
 }  // namespace pmusim::riscv

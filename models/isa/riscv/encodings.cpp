@@ -29,6 +29,9 @@ constexpr Format kFloatTernary{Float, Float, Float, Float};
 constexpr Format kFloatCompare{Integer, Float, Float};
 constexpr Format kFromFloat{Integer, Float};
 constexpr Format kToFloat{Float, Integer};
+constexpr Format kFloatConstant{.rd = Float, .immediate = Immediate::Constant};
+constexpr Format kUnaryMop{.rd = Integer, .rs1 = Integer, .immediate = Immediate::MopR};
+constexpr Format kBinaryMop{.rd = Integer, .rs1 = Integer, .rs2 = Integer, .immediate = Immediate::MopRr};
 
 // clang-format off
 constexpr auto kEncodings = std::to_array<Encoding>({
@@ -195,6 +198,31 @@ constexpr auto kEncodings = std::to_array<Encoding>({
     {"0100001 00000 ----- rrr ----- 1010011", Op::FcvtDS,   "fcvt.d.s",  kFloatUnary, FpConvert},
     {"1110001 00000 ----- 000 ----- 1010011", Op::FmvXD,    "fmv.x.d",   kFromFloat, FpMove},
     {"1111001 00000 ----- 000 ----- 1010011", Op::FmvDX,    "fmv.d.x",   kToFloat, FpMove},
+    // Zfa
+    {"1111000 00001 ----- 000 ----- 1010011", Op::FliS,     "fli.s",     kFloatConstant, FpMove},
+    {"0010100 ----- ----- 010 ----- 1010011", Op::FminmS,   "fminm.s",   kFloatBinary, FpConvert},
+    {"0010100 ----- ----- 011 ----- 1010011", Op::FmaxmS,   "fmaxm.s",   kFloatBinary, FpConvert},
+    {"0100000 00100 ----- rrr ----- 1010011", Op::FroundS,  "fround.s",  kFloatUnary, FpConvert},
+    {"0100000 00101 ----- rrr ----- 1010011", Op::FroundnxS, "froundnx.s", kFloatUnary, FpConvert},
+    {"1010000 ----- ----- 100 ----- 1010011", Op::FleqS,    "fleq.s",    kFloatCompare, FpConvert},
+    {"1010000 ----- ----- 101 ----- 1010011", Op::FltqS,    "fltq.s",    kFloatCompare, FpConvert},
+    {"1111001 00001 ----- 000 ----- 1010011", Op::FliD,     "fli.d",     kFloatConstant, FpMove},
+    {"0010101 ----- ----- 010 ----- 1010011", Op::FminmD,   "fminm.d",   kFloatBinary, FpConvert},
+    {"0010101 ----- ----- 011 ----- 1010011", Op::FmaxmD,   "fmaxm.d",   kFloatBinary, FpConvert},
+    {"0100001 00100 ----- rrr ----- 1010011", Op::FroundD,  "fround.d",  kFloatUnary, FpConvert},
+    {"0100001 00101 ----- rrr ----- 1010011", Op::FroundnxD, "froundnx.d", kFloatUnary, FpConvert},
+    {"1010001 ----- ----- 100 ----- 1010011", Op::FleqD,    "fleq.d",    kFloatCompare, FpConvert},
+    {"1010001 ----- ----- 101 ----- 1010011", Op::FltqD,    "fltq.d",    kFloatCompare, FpConvert},
+    {"1100001 01000 ----- 001 ----- 1010011", Op::FcvtmodWD, "fcvtmod.w.d", kFromFloat, FpConvert},
+    // Zfhmin
+    {"------- ----- ----- 001 ----- 0000111", Op::Flh,      "flh",       kFloatLoad, Load, 2},
+    {"------- ----- ----- 001 ----- 0100111", Op::Fsh,      "fsh",       kFloatStore, Store, 2},
+    {"0100000 00010 ----- rrr ----- 1010011", Op::FcvtSH,   "fcvt.s.h",  kFloatUnary, FpConvert},
+    {"0100001 00010 ----- rrr ----- 1010011", Op::FcvtDH,   "fcvt.d.h",  kFloatUnary, FpConvert},
+    {"0100010 00000 ----- rrr ----- 1010011", Op::FcvtHS,   "fcvt.h.s",  kFloatUnary, FpConvert},
+    {"0100010 00001 ----- rrr ----- 1010011", Op::FcvtHD,   "fcvt.h.d",  kFloatUnary, FpConvert},
+    {"1110010 00000 ----- 000 ----- 1010011", Op::FmvXH,    "fmv.x.h",   kFromFloat, FpMove},
+    {"1111010 00000 ----- 000 ----- 1010011", Op::FmvHX,    "fmv.h.x",   kToFloat, FpMove},
     // Zba, Zbb, Zbs and Zicond. As on x86, counting bits takes the multiplier.
     {"0000100 ----- ----- 000 ----- 0111011", Op::AddUw,    "add.uw",    kBinary, Alu},
     {"0010000 ----- ----- 010 ----- 0110011", Op::Sh1add,   "sh1add",    kBinary, Alu},
@@ -238,6 +266,11 @@ constexpr auto kEncodings = std::to_array<Encoding>({
     {"010010- ----- ----- 101 ----- 0010011", Op::Bexti,    "bexti",     kShift, Alu},
     {"011010- ----- ----- 001 ----- 0010011", Op::Binvi,    "binvi",     kShift, Alu},
     {"001010- ----- ----- 001 ----- 0010011", Op::Bseti,    "bseti",     kShift, Alu},
+    // Zimop and Zawrs
+    {"1-00--0 111-- ----- 100 ----- 1110011", Op::MopR,     "mop.r",     kUnaryMop, Alu},
+    {"1-00--1 ----- ----- 100 ----- 1110011", Op::MopRr,    "mop.rr",    kBinaryMop, Alu},
+    {"0000000 01101 00000 000 00000 1110011", Op::WrsNto,   "wrs.nto",   kBare, Alu},
+    {"0000000 11101 00000 000 00000 1110011", Op::WrsSto,   "wrs.sto",   kBare, Alu},
 });
 // clang-format on
 

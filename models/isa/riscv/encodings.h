@@ -36,7 +36,8 @@ struct BitPattern {
 enum class RegisterFile : std::uint8_t { Unused, Integer, Float };
 
 // The letters are the specification's. CsrAndValue has the value above the register's 12-bit number.
-enum class Immediate : std::uint8_t { None, I, S, B, U, J, Shift, Csr, CsrAndValue };
+// Constant is a row of fli's table, and MopR and MopRr are the number in the mnemonic.
+enum class Immediate : std::uint8_t { None, I, S, B, U, J, Shift, Csr, CsrAndValue, Constant, MopR, MopRr };
 
 struct Format {
   RegisterFile rd = RegisterFile::Unused;
@@ -65,7 +66,8 @@ struct RegisterField {
 // Which bit of the immediate each of a compressed instruction's bits 12 to 2 holds, or -1 for none.
 struct ScatteredImmediate {
   std::array<int, 11> bits;
-  bool is_signed = false;  // bit 12 is then the sign
+  bool is_signed = false;    // bit 12 is then the sign
+  std::int32_t implied = 0;  // the bits that are set whatever the word holds
 };
 
 struct CompressedEncoding {

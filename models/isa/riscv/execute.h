@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "models/isa/direct_memory.h"
+#include "models/isa/riscv/additional_float.h"
 #include "models/isa/riscv/bit_manipulation.h"
 #include "models/isa/riscv/csr.h"
 #include "models/isa/riscv/floating_point.h"
@@ -130,8 +131,10 @@ template <class Run>
     case Op::Ld:
     case Op::Fld: return step.template load<std::uint64_t>(a() + immediate);
     case Op::Flw: return step.template load<std::uint32_t>(a() + immediate, kNanBox);
+    case Op::Flh: return step.template load<std::uint16_t>(a() + immediate, nan_box_of(kBinary16));
     case Op::Sb: return step.template store<std::uint8_t>(a() + immediate, b());
-    case Op::Sh: return step.template store<std::uint16_t>(a() + immediate, b());
+    case Op::Sh:
+    case Op::Fsh: return step.template store<std::uint16_t>(a() + immediate, b());
     case Op::Sw:
     case Op::Fsw: return step.template store<std::uint32_t>(a() + immediate, b());
     case Op::Sd:
@@ -190,6 +193,12 @@ template <class Run>
     case Op::FmulD: return step.hand_to(execute_float, Op::FmulD);
     case Op::FmaddD: return step.hand_to(execute_float, Op::FmaddD);
 
+    // No extension gives the may-be-operations a meaning, and a wait for a reservation may end at once.
+    case Op::MopR:
+    case Op::MopRr:
+    case Op::WrsNto:
+    case Op::WrsSto: return step.result(0);
+
     case Op::Fence: return step.end(Outcome::Ordering);
     case Op::FenceI: return step.end(Outcome::SyncCode);
     case Op::Ecall: return step.end(Outcome::SystemCall);
@@ -208,6 +217,7 @@ template <class Run>
     default:
       if (manipulates_bits(op)) return step.result(manipulate_bits(op, a(), b() | immediate));
       if (instruction.kind == OpClass::Atomic) return step.end(Outcome::Ordering);
+      if (is_additional_float(op)) return step.hand_to(execute_additional_float);
       return step.hand_to(execute_float, op);
   }
 }

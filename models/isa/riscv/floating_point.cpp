@@ -1,30 +1,20 @@
 #include "models/isa/riscv/floating_point.h"
 
-#include <type_traits>
-
 #include "models/isa/fast_float.h"
-#include "models/isa/riscv/csr.h"
 #include "models/isa/riscv/integer.h"
 
 namespace pmusim::riscv {
 namespace {
 
-template <class T>
-constexpr std::uint64_t kBoxOf = std::is_same_v<T, float> ? kNanBox : 0;
-
-template <class T>
-FloatBits unbox(std::uint64_t contents) {
-  return (contents & kBoxOf<T>) == kBoxOf<T> ? contents & ~kBoxOf<T> : FastFloat<T>::kFormat.canonical_nan();
-}
-
 // What the instruction writes to its register, before any boxing.
 template <class T>
 std::uint64_t compute(Op op, const Instruction& instruction, Hart& hart, Rounding rounding) {
-  constexpr FloatBits kSign = FastFloat<T>::kFormat.sign();
+  constexpr FloatFormat kFormat = FastFloat<T>::kFormat;
+  constexpr FloatBits kSign = kFormat.sign();
   const std::uint64_t source = hart.registers[instruction.rs1];
-  const FloatBits a = unbox<T>(source);
-  const FloatBits b = unbox<T>(hart.registers[instruction.rs2]);
-  const FloatBits c = unbox<T>(hart.registers[instruction.rs3]);
+  const FloatBits a = unbox(kFormat, source);
+  const FloatBits b = unbox(kFormat, hart.registers[instruction.rs2]);
+  const FloatBits c = unbox(kFormat, hart.registers[instruction.rs3]);
   FastFloat<T> unit{rounding, hart.fcsr};
 
   // clang-format off
@@ -56,7 +46,7 @@ std::uint64_t compute(Op op, const Instruction& instruction, Hart& hart, Roundin
     case Op::FcvtSL:  case Op::FcvtDL:  return unit.from_integer(static_cast<std::int64_t>(source));
     case Op::FcvtSLu: case Op::FcvtDLu: return unit.from_integer(source);
     case Op::FcvtSD:                    return unit.soft().from_format(kBinary64, source);
-    case Op::FcvtDS:                    return unit.soft().from_format(kBinary32, unbox<float>(source));
+    case Op::FcvtDS:                    return unit.soft().from_format(kBinary32, unbox(kBinary32, source));
     case Op::FmvXW:                     return as_word(source);
     default:                            return source;  // the other moves between register files
   }
@@ -66,15 +56,15 @@ std::uint64_t compute(Op op, const Instruction& instruction, Hart& hart, Roundin
 template <class T>
 Outcome execute_as(Op op, const Instruction& instruction, Hart& hart, Rounding rounding) {
   const std::uint64_t result = compute<T>(op, instruction, hart, rounding);
-  hart.registers[instruction.rd] = instruction.rd >= kFirstFloat ? result | kBoxOf<T> : result;
+  hart.registers[instruction.rd] =
+      instruction.rd >= kFirstFloat ? result | nan_box_of(FastFloat<T>::kFormat) : result;
   return Outcome::Next;
 }
 
 }  // namespace
 
 Outcome execute_float(Op op, const Instruction& instruction, Hart& hart) {
-  Rounding rounding = rounding_of(instruction);
-  if (rounding == Rounding::Dynamic) rounding = static_cast<Rounding>(hart.fcsr >> kFrmShift);
+  const Rounding rounding = rounding_in_force(instruction, hart);
   if (!is_mode(rounding)) return Outcome::IllegalInstruction;
   return is_double_precision(op) ? execute_as<double>(op, instruction, hart, rounding)
                                  : execute_as<float>(op, instruction, hart, rounding);

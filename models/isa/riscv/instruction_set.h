@@ -4,7 +4,7 @@
 
 namespace pmusim::riscv {
 
-// RV64GCV with Zba, Zbb, Zbs, Zicond and Zicbop, in user mode. Its harts are riscv::Hart.
+// RV64GCV with the extensions of extensions.h, in user mode. Its harts are riscv::Hart.
 const InstructionSet& instruction_set();
 
 }  // namespace pmusim::riscv

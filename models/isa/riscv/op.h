@@ -35,10 +35,17 @@ enum class Op : std::uint16_t {
   Fld, Fsd, FmaddD, FmsubD, FnmsubD, FnmaddD, FaddD, FsubD, FmulD, FdivD, FsqrtD, FsgnjD, FsgnjnD, FsgnjxD,
   FminD, FmaxD, FleD, FltD, FeqD, FclassD, FcvtWD, FcvtWuD, FcvtLD, FcvtLuD, FcvtDW, FcvtDWu, FcvtDL,
   FcvtDLu, FcvtDS, FmvXD, FmvDX,
+  // Zfa, in single and in double precision
+  FliS, FminmS, FmaxmS, FroundS, FroundnxS, FleqS, FltqS,
+  FliD, FminmD, FmaxmD, FroundD, FroundnxD, FleqD, FltqD, FcvtmodWD,
+  // Zfhmin
+  Flh, Fsh, FcvtSH, FcvtDH, FcvtHS, FcvtHD, FmvXH, FmvHX,
   // Zba, Zbb, Zbs and Zicond, with two registers, one, or one and an immediate
   AddUw, Sh1add, Sh2add, Sh3add, Sh1addUw, Sh2addUw, Sh3addUw, Andn, Orn, Xnor, Max, Maxu, Min, Minu, Rol,
   Rolw, Ror, Rorw, Bclr, Bext, Binv, Bset, CzeroEqz, CzeroNez, Clz, Clzw, Ctz, Ctzw, Cpop, Cpopw, SextB,
   SextH, ZextH, OrcB, Rev8, SlliUw, Rori, Roriw, Bclri, Bexti, Binvi, Bseti,
+  // Zimop and Zawrs
+  MopR, MopRr, WrsNto, WrsSto,
   // Zicbop, and all of V
   Prefetch, Vector,
   Count
@@ -54,8 +61,11 @@ constexpr bool accesses_csr(Op op) { return op >= Op::Csrrw && op <= Op::Csrrci;
 constexpr bool is_amo(Op op) {
   return (op >= Op::AmoswapW && op <= Op::AmomaxuW) || (op >= Op::AmoswapD && op <= Op::AmomaxuD);
 }
-constexpr bool is_floating_point(Op op) { return op >= Op::Flw && op <= Op::FmvDX; }
-constexpr bool is_double_precision(Op op) { return op >= Op::Fld && op <= Op::FmvDX; }
+constexpr bool is_floating_point(Op op) { return op >= Op::Flw && op <= Op::FmvHX; }
+constexpr bool is_additional_float(Op op) { return op >= Op::FliS && op <= Op::FmvHX; }
+constexpr bool is_double_precision(Op op) {
+  return (op >= Op::Fld && op <= Op::FmvDX) || (op >= Op::FliD && op <= Op::FcvtmodWD);
+}
 constexpr bool manipulates_bits(Op op) { return op >= Op::AddUw && op <= Op::Bseti; }
 constexpr bool manipulates_one_register(Op op) { return op >= Op::Clz && op <= Op::Rev8; }
 

@@ -35,11 +35,16 @@ Placed place(Operand operand, unsigned name, const VectorControl& control) {
   return {operand.layout, name, width, is_group ? control.grouping() + width - control.width() : 0};
 }
 
+// Of the operands that are not integers among floating-point ones.
+int least_width_of(const Row& row) {
+  if (!row.is_float()) return 0;
+  return row.is(kTakesHalves) ? 1 : 2;
+}
+
 // Adds the operand's registers to `registers`. Returns false if the specification reserves such an operand.
-bool claim(const Placed& operand, bool is_float, std::uint32_t& registers) {
+bool claim(const Placed& operand, int least_width, std::uint32_t& registers) {
   if (operand.layout == Layout::None || operand.layout == Layout::Register) return true;
-  if (operand.layout != Layout::Mask && (operand.width < (is_float ? 2 : 0) || operand.width > 3))
-    return false;
+  if (operand.layout != Layout::Mask && (operand.width < least_width || operand.width > 3)) return false;
   const std::optional<std::uint32_t> own = registers_of(operand.name, operand.grouping);
   registers |= own.value_or(0);
   return own.has_value();
@@ -94,7 +99,7 @@ void pack(VectorState& state, const Placed& result, unsigned count, const std::u
 
 std::uint64_t scalar_operand(const Row& row, VectorWord word, std::uint64_t in_register, unsigned bits) {
   const bool is_immediate = 1U << word.form() == kIvi;
-  if (row.is(kCounts)) return is_immediate ? word.first_source() : in_register;
+  if (row.is(kCounts)) return is_immediate ? row.count_in(word) : in_register;
   if (row.is_float() && bits == 32 && (in_register & kNanBox) != kNanBox) return kBinary32.canonical_nan();
   const std::uint64_t high = (is_immediate ? (word.first_source() ^ std::uint64_t{16}) - 16 : in_register)
                              << (64 - bits);
@@ -119,6 +124,13 @@ VectorWork::Pace pace_of(const Row& row) {
 
 }  // namespace
 
+bool needs_half_arithmetic(const Row& row, const VectorControl& control) {
+  const auto is_half = [&](Operand operand) { return place(operand, 0, control).bits() == 16; };
+  return row.is_float() && !row.is(kTakesHalves) &&
+         ((is_half(row.shape.d) && !row.is(kIntegerResult)) || (is_half(row.shape.a) && !row.is(kIntegerA)) ||
+          is_half(row.shape.b));
+}
+
 Outcome compute(const Instruction& instruction, Hart& hart, VectorWork& work) {
   static VectorLanes lanes;
   VectorState& state = hart.vectors;
@@ -130,10 +142,11 @@ Outcome compute(const Instruction& instruction, Hart& hart, VectorWork& work) {
   const Placed b = place(row.shape.b, has_scalar ? 0 : word.first_source(), state.control);
   std::uint32_t unused = 0;
   lanes.rounding = static_cast<Rounding>(hart.fcsr >> kFrmShift);
-  if (!row.kernel || (row.is_float() && !is_mode(lanes.rounding)) ||
-      !claim(d, row.is_float() && !row.is(kIntegerResult), work.destinations) ||
-      !claim(a, row.is_float() && !row.is(kIntegerA), work.sources) ||
-      !claim(b, row.is_float(), has_scalar ? unused : work.sources))
+  const int least_width = least_width_of(row);
+  if ((row.is_float() && !is_mode(lanes.rounding)) ||
+      !claim(d, row.is(kIntegerResult) ? 0 : least_width, work.destinations) ||
+      !claim(a, row.is(kIntegerA) ? 0 : least_width, work.sources) ||
+      !claim(b, least_width, has_scalar ? unused : work.sources))
     return Outcome::IllegalInstruction;
 
   lanes.length = state.control.length;

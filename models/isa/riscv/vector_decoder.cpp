@@ -113,8 +113,8 @@ std::string operation_text(VectorWord word, const rvv::Row& row, const std::stri
       row.shape.d.layout == Operand::Layout::Register ? result : fmt::format("v{}", word.destination())};
   if (row.shape.a.layout != Operand::Layout::None)
     operands.push_back(fmt::format("v{}", word.second_source()));
-  const int immediate = static_cast<int>(word.first_source()) -
-                        (row.is(rvv::kCounts) ? 0 : static_cast<int>(word.field(19, 1)) * 32);
+  const int immediate =
+      static_cast<int>(row.is(rvv::kCounts) ? row.count_in(word) : (word.first_source() ^ 16) - 16);
   const std::string constant = form == 'i' ? std::to_string(immediate) : scalar;
   if (row.shape.b.layout != Operand::Layout::None)
     operands.push_back(form == 'v' ? fmt::format("v{}", word.first_source()) : constant);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "models/isa/fast_float.h"
+#include "models/isa/riscv/estimates.h"
 #include "models/isa/riscv/vector_table.h"
 
 namespace pmusim::riscv::rvv {
@@ -14,7 +15,10 @@ struct FloatLane {
   FloatBits a, b, d, sign;
 };
 
-constexpr FloatFormat format_of(unsigned bits) { return bits == 32 ? kBinary32 : kBinary64; }
+constexpr FloatFormat format_of(unsigned bits) {
+  if (bits == 16) return kBinary16;
+  return bits == 32 ? kBinary32 : kBinary64;
+}
 
 // A reduction passes its result on from lane to lane.
 template <class T, bool Reduces, auto Operation>
@@ -74,6 +78,11 @@ FloatBits narrow_to_odd(VectorLanes& lanes, FloatBits value) {
   return truncated | (flags & kInexact);
 }
 
+template <auto Estimate>
+FloatBits estimate(VectorLanes& lanes, FloatBits value) {
+  return Estimate(format_of(lanes.a_bits), lanes.rounding, lanes.flags, value);
+}
+
 // clang-format off
 constexpr auto kFloatAdd = [](auto& unit, FloatLane x) { return unit.add(x.a, x.b); };
 constexpr auto kFloatSubtract = [](auto& unit, FloatLane x) { return unit.add(x.a, x.b ^ x.sign); };
@@ -105,6 +114,8 @@ constexpr auto kFloatRows = std::to_array<Row>({
     {"vfsgnjn",    0x09, kBoth, kSame, 0, FpMove, real<[](auto&, FloatLane x) { return (x.a & ~x.sign) | (~x.b & x.sign); }>},
     {"vfsgnjx",    0x0a, kBoth, kSame, 0, FpMove, real<[](auto&, FloatLane x) { return x.a ^ (x.b & x.sign); }>},
     {"vfsqrt.v",   0x13, kFvv, kUnary, 0, FpSqrt, real<[](auto& unit, FloatLane x) { return unit.square_root(x.a); }>, 0},
+    {"vfrsqrt7.v", 0x13, kFvv, kUnary, 0, FpConvert, convert<estimate<estimate_reciprocal_root>>, 4},
+    {"vfrec7.v",   0x13, kFvv, kUnary, 0, FpConvert, convert<estimate<estimate_reciprocal>>, 5},
     {"vfclass.v",  0x13, kFvv, kUnary, 0, FpMove, real<[](auto& unit, FloatLane x) { return unit.soft().classify(x.a); }>, 16},
     {"vmfeq",      0x18, kBoth, kCompares, 0, FpConvert, real<[](auto& unit, FloatLane x) { return std::is_eq(unit.soft().compare_quietly(x.a, x.b)); }>},
     {"vmfle",      0x19, kBoth, kCompares, 0, FpConvert, real<[](auto& unit, FloatLane x) { return std::is_lteq(unit.soft().compare(x.a, x.b)); }>},
@@ -146,21 +157,17 @@ constexpr auto kFloatRows = std::to_array<Row>({
     {"vfwcvt.x.f.v",      0x12, kFvv, kToWide, kIntegerResult, FpConvert, convert<to_integer<true, false>>, 9},
     {"vfwcvt.f.xu.v",     0x12, kFvv, kToWide, kIntegerA, FpConvert, convert<from_integer<std::uint64_t>>, 10},
     {"vfwcvt.f.x.v",      0x12, kFvv, kToWide, kFromSigned, FpConvert, convert<from_integer<std::int64_t>>, 11},
-    {"vfwcvt.f.f.v",      0x12, kFvv, kToWide, 0, FpConvert, convert<change_format>, 12},
+    {"vfwcvt.f.f.v",      0x12, kFvv, kToWide, kTakesHalves, FpConvert, convert<change_format>, 12},
     {"vfwcvt.rtz.xu.f.v", 0x12, kFvv, kToWide, kIntegerResult, FpConvert, convert<to_integer<false, true>>, 14},
     {"vfwcvt.rtz.x.f.v",  0x12, kFvv, kToWide, kIntegerResult, FpConvert, convert<to_integer<true, true>>, 15},
     {"vfncvt.xu.f.w",     0x12, kFvv, kFromWide, kIntegerResult, FpConvert, convert<to_integer<false, false>>, 16},
     {"vfncvt.x.f.w",      0x12, kFvv, kFromWide, kIntegerResult, FpConvert, convert<to_integer<true, false>>, 17},
     {"vfncvt.f.xu.w",     0x12, kFvv, kFromWide, kIntegerA, FpConvert, convert<from_integer<std::uint64_t>>, 18},
     {"vfncvt.f.x.w",      0x12, kFvv, kFromWide, kFromSigned, FpConvert, convert<from_integer<std::int64_t>>, 19},
-    {"vfncvt.f.f.w",      0x12, kFvv, kFromWide, 0, FpConvert, convert<change_format>, 20},
+    {"vfncvt.f.f.w",      0x12, kFvv, kFromWide, kTakesHalves, FpConvert, convert<change_format>, 20},
     {"vfncvt.rod.f.f.w",  0x12, kFvv, kFromWide, 0, FpConvert, convert<narrow_to_odd>, 21},
     {"vfncvt.rtz.xu.f.w", 0x12, kFvv, kFromWide, kIntegerResult, FpConvert, convert<to_integer<false, true>>, 22},
     {"vfncvt.rtz.x.f.w",  0x12, kFvv, kFromWide, kIntegerResult, FpConvert, convert<to_integer<true, true>>, 23},
-
-    // These two have no kernel: they can be disassembled, and trap as illegal.
-    {"vfrsqrt7.v", 0x13, kFvv, kUnary, 0, FpConvert, nullptr, 4},
-    {"vfrec7.v",   0x13, kFvv, kUnary, 0, FpConvert, nullptr, 5},
 });
 // clang-format on
 

@@ -1,6 +1,7 @@
 // Integer and fixed-point arithmetic. A result may have any bits above its width.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -74,6 +75,22 @@ void fixed(VectorLanes& lanes) {
   }
 }
 
+Value rotate_right(Value value, Value count, unsigned bits) {
+  return value >> (count & (bits - 1)) | value << ((0 - count) & (bits - 1));
+}
+
+Value reverse_bits_in_bytes(Value value) {
+  const auto swap = [&](Value low, int distance) {
+    value = (value & low) << distance | (value >> distance & low);
+  };
+  swap(0x5555'5555'5555'5555, 1);
+  swap(0x3333'3333'3333'3333, 2);
+  swap(0x0f0f'0f0f'0f0f'0f0f, 4);
+  return value;
+}
+
+Value reverse_bytes(Value value, unsigned bits) { return __builtin_bswap64(value) >> (64 - bits); }
+
 // clang-format off
 constexpr auto kAdd = [](Lane x) { return x.a + x.b; };
 constexpr auto kSubtract = [](Lane x) { return x.a - x.b; };
@@ -89,6 +106,7 @@ constexpr auto kMin = [](Lane x) { return x.signed_a() < x.signed_b() ? x.a : x.
 constexpr auto kMax = [](Lane x) { return x.signed_a() < x.signed_b() ? x.b : x.a; };
 constexpr auto kShiftLogical = [](Lane x) { return x.a >> x.shift(); };
 constexpr auto kShiftSigned = [](Lane x) { return x.signed_a() >> x.shift(); };
+constexpr auto kRotateRight = [](Lane x) { return rotate_right(x.a, x.b, x.bits); };
 constexpr auto kMerge = [](Lane x) { return x.carry != 0 ? x.b : x.a; };
 constexpr auto kMove = [](Lane x) { return x.b; };
 constexpr auto kSum = [](Wide a, Wide b, unsigned) { return Scaled{a + b}; };
@@ -200,6 +218,19 @@ constexpr auto kRows = std::to_array<Row>({
     {"vwmacc",     0x3d, kMvvx, kWidens, kReadsResult | kSigned, kMul, each<kAccumulate>},
     {"vwmaccus",   0x3e, kMvx, kWidens, kReadsResult | kSignedA, kMul, each<kAccumulate>},
     {"vwmaccsu",   0x3f, kMvvx, kWidens, kReadsResult | kSignedB, kMul, each<kAccumulate>},
+
+    // Zvbb
+    {"vandn",      0x01, kIvvx, kSame, 0, kAlu, each<[](Lane x) { return x.a & ~x.b; }>},
+    {"vror",       0x14, kIall, kSame, kCounts, kAlu, each<kRotateRight>},
+    {"vror",       0x15, kIvi, kSame, kCounts | kCountsFrom32, kAlu, each<kRotateRight>},
+    {"vrol",       0x15, kIvvx, kSame, kCounts, kAlu, each<[](Lane x) { return rotate_right(x.a, 0 - x.b, x.bits); }>},
+    {"vwsll",      0x35, kIall, kWidens, kCounts, kAlu, each<[](Lane x) { return x.a << (x.b & (2 * x.bits - 1)); }>},
+    {"vbrev8.v",   0x12, kMvv, kUnary, 0, kAlu, each<[](Lane x) { return reverse_bits_in_bytes(x.a); }>, 8},
+    {"vrev8.v",    0x12, kMvv, kUnary, 0, kAlu, each<[](Lane x) { return reverse_bytes(x.a, x.bits); }>, 9},
+    {"vbrev.v",    0x12, kMvv, kUnary, 0, kAlu, each<[](Lane x) { return reverse_bytes(reverse_bits_in_bytes(x.a), x.bits); }>, 10},
+    {"vclz.v",     0x12, kMvv, kUnary, 0, kAlu, each<[](Lane x) { return x.bits - std::bit_width(x.a); }>, 12},
+    {"vctz.v",     0x12, kMvv, kUnary, 0, kAlu, each<[](Lane x) { return std::min<unsigned>(std::countr_zero(x.a), x.bits); }>, 13},
+    {"vcpop.v",    0x12, kMvv, kUnary, 0, kAlu, each<[](Lane x) { return std::popcount(x.a); }>, 14},
 });
 // clang-format on
 

@@ -84,6 +84,8 @@ inline constexpr unsigned kCounts = 1 << 6;    // a scalar `b` is unsigned, and 
 inline constexpr unsigned kReadsAll = 1 << 7;  // of `a`, past the vector's length too
 inline constexpr unsigned kIntegerA = 1 << 8, kIntegerResult = 1 << 9;  // among floating-point operands
 inline constexpr unsigned kInOrder = 1 << 10, kAllToAll = 1 << 11;
+inline constexpr unsigned kTakesHalves = 1 << 12;   // of Zvfhmin: it also works in half precision
+inline constexpr unsigned kCountsFrom32 = 1 << 13;  // its immediate has a sixth bit, which is set
 
 struct Row {
   std::string_view name;
@@ -96,6 +98,9 @@ struct Row {
   unsigned selector = 0;  // in the place of vs1, if there is no `b`
 
   [[nodiscard]] bool is(unsigned trait) const { return (traits & trait) != 0; }
+  [[nodiscard]] unsigned count_in(VectorWord word) const {
+    return word.first_source() + (is(kCountsFrom32) ? 32 : 0);
+  }
   [[nodiscard]] bool is_float() const { return (forms & (kFvv | kFvf)) != 0; }
 };
 
@@ -113,6 +118,8 @@ std::optional<std::uint32_t> registers_of(unsigned first, int grouping);
 void save_destinations(VectorState& state, VectorWork& work);
 Outcome access_memory(const Instruction& instruction, Hart& hart, const VectorMemory& memory, Effect& effect,
                       VectorWork& work);
+// Whether only Zvfh has the operation for such elements.
+bool needs_half_arithmetic(const Row& row, const VectorControl& control);
 Outcome compute(const Instruction& instruction, Hart& hart, VectorWork& work);
 
 }  // namespace rvv
