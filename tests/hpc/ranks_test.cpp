@@ -47,13 +47,43 @@ TEST_F(Ranks, PrintWhatTheyPrintUnderMpich) {
   expect_same_as_mpich(example("convolution/pipeline.c"), 4, "--skip 1G");
 }
 
+TEST_F(Ranks, DerivedTypesAreAsUnderMpich) {
+  expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/types.cpp"), 3);
+}
+
+TEST_F(Ranks, RequestsAndNonBlockingCollectivesAreAsUnderMpich) {
+  for (const int ranks : {1, 5})
+    expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/requests.cpp"), ranks);
+}
+
+TEST_F(Ranks, GroupsAndGridsAreAsUnderMpich) {
+  expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/groups.cpp"), 7,
+                       "--set network.nodes=1 --set cores=8");
+}
+
+// A broadcast of 1 MiB takes 10.5 ms to cross, and the ranks sleep through some or all of that.
+TEST_F(Ranks, ANonBlockingCollectiveGoesOnWithoutItsRanks) {
+  const std::string overlap =
+      "extern int usleep(unsigned); MPI_Request request; "
+      "MPI_Ibcast(data, 1 << 18, MPI_INT, 0, all, &request); usleep(SLEEP); double start = MPI_Wtime(); "
+      "MPI_Wait(&request, 0); if (rank) printf(\"%.0f\", 1e3 * (MPI_Wtime() - start))";
+  const std::string options = "--set network.nodes=2 --set network.bandwidth=0.1GB/s --cflags -DSLEEP=";
+  EXPECT_EQ(run_pair(overlap, overlap, options + "4000").out, "6");
+  EXPECT_EQ(run_pair(overlap, overlap, options + "20000").out, "0");
+}
+
 TEST_F(Ranks, ArgumentsThatMpiForbidsEndTheRun) {
   for (const auto& [call, complaint] :
        {std::pair("MPI_Send(data, 1, MPI_DATATYPE_NULL, 1, 0, all)", "the type is null"),
         {"MPI_Reduce(data, data + 1, -1, MPI_INT, MPI_SUM, 0, all)", "the count is negative"},
         {"MPI_Gather(MPI_IN_PLACE, 1, MPI_INT, data, 1, MPI_INT, 1, all)", "only the root"},
         {"MPI_Comm_split(all, -5, 0, &all)", "the colour is negative"},
-        {"MPI_Comm_free(&all)", "a predefined one"}}) {
+        {"MPI_Comm_free(&all)", "a predefined one"},
+        {"MPI_Pack(data, 2, MPI_INT, data + 2, 7, &rank, all)", "the packed buffer is too small"},
+        {"MPI_Cart_shift(all, 0, 1, data, data)", "no Cartesian topology"},
+        {"MPI_Group g; MPI_Comm_group(all, &g); MPI_Group_incl(g, 2, data, &g)", "a rank is named twice"},
+        {"MPI_Request r; MPI_Recv_init(data, 1, MPI_INT, 1, 0, all, &r); MPI_Start(&r); MPI_Start(&r)",
+         "still active"}}) {
     const Finished finished = run_pair(call, "");
     EXPECT_EQ(finished.status, 134) << call;
     EXPECT_THAT(finished.err, HasSubstr(complaint));
@@ -166,6 +196,9 @@ TEST_F(Ranks, MistakesAreReportedWithEachRanksPlace) {
                 "to receive 39996 bytes with tag 7");
   expect_report("MPI_Recv(data, 1, MPI_INT, 1, 0, all, 0)", "return 3",
                 "waits for a message from rank 1.*rank 1 has ended with status 3");
+  expect_report("MPI_Request r; MPI_Ibarrier(all, &r); MPI_Wait(&r, 0)",
+                "MPI_Recv(data, 1, MPI_INT, 0, 0, all, 0)",
+                "deadlock between ranks.*MPI_Wait at pair.c:3, waits for rank 1");
   expect_report("MPI_Send(data, 1, MPI_INT, 2, 0, all)", "", "pair.c:3, names a rank");
   expect_report("for (;;) {}", "*(volatile int*)8 = 1", "segmentation fault.*pair.c:4");
   EXPECT_EQ(run_pair("for (;;) {}", "MPI_Abort(all, 5)").status, 5);

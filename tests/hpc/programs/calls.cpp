@@ -1,4 +1,4 @@
-// Makes each MPI call, and prints what does not depend on timing.
+// Makes the common MPI calls, and prints what does not depend on timing.
 #include <mpi.h>
 
 #include <algorithm>
@@ -7,22 +7,7 @@
 #include <thread>
 #include <vector>
 
-using Numbers = std::vector<int>;
-
-static int rank, ranks;
-static const MPI_Comm world = MPI_COMM_WORLD;
-
-static void show(const char* name, const Numbers& numbers) {
-  unsigned hash = 0;
-  for (const int number : numbers) hash = hash * 31 + number;
-  std::printf("%d %s %zu %u\n", rank, name, numbers.size(), hash);
-}
-
-static Numbers own(int count) {
-  Numbers numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 1000 * rank + 1);
-  return numbers;
-}
+#include "numbers.h"
 
 static void messages() {
   const int next = (rank + 1) % ranks, previous = (rank + ranks - 1) % ranks;
