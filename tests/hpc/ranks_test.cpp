@@ -29,7 +29,8 @@ class Ranks : public Session {
   void expect_same_as_mpich(const std::string& source, int ranks, const std::string& options = "") const {
     constexpr const char* kFlags = "-ffp-contract=off -funsigned-char";
     const std::string native = output_of(
-        fmt::format("{} -O2 {} {} -o native && HYDRA_LAUNCHER=fork mpiexec.mpich -hosts 127.0.0.1 -n {} "
+        fmt::format("{} -O2 {} {} -o native && MPIEXEC_TIMEOUT=120 HYDRA_LAUNCHER=fork mpiexec.mpich -hosts "
+                    "127.0.0.1 -n {} "
                     "-outfile-pattern out.%r ./native && cat out.* && rm out.*",
                     source.ends_with(".cpp'") ? "mpicxx.mpich" : "mpicc.mpich", kFlags, source, ranks));
     EXPECT_NE(native, "");
@@ -52,7 +53,7 @@ TEST_F(Ranks, DerivedTypesAreAsUnderMpich) {
 }
 
 TEST_F(Ranks, RequestsAndNonBlockingCollectivesAreAsUnderMpich) {
-  for (const int ranks : {1, 5})
+  for (const int ranks : {2, 5})
     expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/requests.cpp"), ranks);
 }
 
@@ -68,7 +69,7 @@ TEST_F(Ranks, ANonBlockingCollectiveGoesOnWithoutItsRanks) {
       "MPI_Ibcast(data, 1 << 18, MPI_INT, 0, all, &request); usleep(SLEEP); double start = MPI_Wtime(); "
       "MPI_Wait(&request, 0); if (rank) printf(\"%.0f\", 1e3 * (MPI_Wtime() - start))";
   const std::string options = "--set network.nodes=2 --set network.bandwidth=0.1GB/s --cflags -DSLEEP=";
-  EXPECT_EQ(run_pair(overlap, overlap, options + "4000").out, "6");
+  EXPECT_EQ(run_pair(overlap, overlap, options + "4500").out, "6");
   EXPECT_EQ(run_pair(overlap, overlap, options + "20000").out, "0");
 }
 

@@ -64,7 +64,7 @@ void pmusim_spin_barrier(void) { MPI_Barrier(MPI_COMM_WORLD); }
 
 // Round a ring.
 void pmusim_exchange(word size) {
-  const int rank = pmusim_world.rank, ranks = pmusim_world.size;
+  const int rank = pmusim_world.rank, ranks = pmusim_world.group.size;
   MPI_Sendrecv_replace(buffer, size, MPI_BYTE, (rank + 1) % ranks, 0, (rank + ranks - 1) % ranks, 0,
                        MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
