@@ -8,8 +8,15 @@ namespace {
 
 constexpr std::string_view kCcExamples = R"(
   pmusim cc main.c -o program
-  make CC='pmusim cc' CXX='pmusim c++'
-  CC='pmusim cc' CXX='pmusim c++' cmake -B build -DCMAKE_SYSTEM_NAME=Linux
+  pmusim cc -shared -fPIC plugin.c -o plugin.so
+  make CC=pmusim-cc CXX=pmusim-c++
+  CC=pmusim-cc CXX=pmusim-c++ cmake -B build -DCMAKE_SYSTEM_NAME=Linux
+)";
+
+constexpr std::string_view kMpiccExamples = R"(
+  pmusim mpicc heat.c -o heat
+  make CC=pmusim-mpicc CXX=pmusim-mpicxx
+  CC=pmusim-mpicc CXX=pmusim-mpicxx cmake -B build -DCMAKE_SYSTEM_NAME=Linux
 )";
 
 constexpr std::string_view kNvccExamples = R"(
@@ -28,15 +35,30 @@ Usage usage_of(std::string_view command) {
   return {command,
           "ARGS",
           "Runs the RISC-V cross compiler with the flags that `pmusim run` uses, and with <pmusim.h> on "
-          "its path. ARGS are the compiler's own.",
+          "its path. ARGS are the compiler's own. A program is static unless it needs the loader, or "
+          "-pie asks for that.",
           {},
           kCcExamples};
+}
+
+Usage mpi_usage_of(std::string_view command) {
+  return {command,
+          "ARGS",
+          "Compiles as `pmusim cc` or `pmusim c++` does, and links pmusim's MPI. With -show, it prints the "
+          "command instead.",
+          {},
+          kMpiccExamples};
 }
 
 }  // namespace
 
 int cc_command(const Words& words) { return compile(CompilerName::Cc, usage_of("cc"), words); }
 int cxx_command(const Words& words) { return compile(CompilerName::Cxx, usage_of("c++"), words); }
+
+int mpicc_command(const Words& words) { return compile(CompilerName::Mpicc, mpi_usage_of("mpicc"), words); }
+int mpicxx_command(const Words& words) {
+  return compile(CompilerName::Mpicxx, mpi_usage_of("mpicxx"), words);
+}
 
 int nvcc_command(const Words& words) {
   return compile(

@@ -47,5 +47,7 @@ int list_command(const Words& words);
 int cc_command(const Words& words);
 int cxx_command(const Words& words);
 int nvcc_command(const Words& words);
+int mpicc_command(const Words& words);
+int mpicxx_command(const Words& words);
 
 }  // namespace pmusim

@@ -47,6 +47,8 @@ constexpr auto kCommands = std::to_array<Subcommand>({
     {"cc", "Compile C for pmusim, as Make or CMake asks", cc_command},
     {"c++", "Compile C++ for pmusim, as Make or CMake asks", cxx_command},
     {"nvcc", "Compile CUDA for pmusim, as Make asks", nvcc_command},
+    {"mpicc", "Compile C with MPI for pmusim, as Make or CMake asks", mpicc_command},
+    {"mpicxx", "Compile C++ with MPI for pmusim, as Make or CMake asks", mpicxx_command},
 });
 
 void print_overview(std::FILE* stream) {
@@ -90,13 +92,14 @@ int dispatch(const Words& words) {
 }
 
 // Some build systems want a compiler of one word, so `pmusim-cc` is a link that stands for `pmusim cc`.
-// Many Makefiles name `nvcc` outright, so a user's link may have that name.
+// Many Makefiles name `nvcc` or `mpicc` outright, so a user's link may have such a name.
 Words words_of(int argc, char** argv) {
   Words words(argv + 1, argv + argc);
   const std::string name = std::filesystem::path(*argv).filename();
-  for (const std::string command : {"cc", "c++", "nvcc"})
+  for (const std::string command : {"cc", "c++", "nvcc", "mpicc", "mpicxx"})
     if (name == "pmusim-" + command) words.insert(words.begin(), command);
-  if (name == "nvcc") words.insert(words.begin(), name);
+  if (name == "nvcc" || name == "mpicc" || name == "mpicxx") words.insert(words.begin(), name);
+  if (name == "mpic++") words.insert(words.begin(), "mpicxx");
   return words;
 }
 

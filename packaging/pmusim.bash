@@ -12,7 +12,7 @@ _pmusim_choices() {
     1:* | 2:help:*) _pmusim_commands ;;
     2:lab:*) _pmusim_commands lab ;;
     2:list:*) echo workloads machines parameters events causes samplers ;;
-    *:perf:* | *:'lab perf':* | *:cc:* | *:c++:* | *:nvcc:*) ;;
+    *:perf:* | *:'lab perf':* | *:cc:* | *:c++:* | *:nvcc:* | *:mpicc:* | *:mpicxx:*) ;;
     *:-m | *:--machine) _pmusim_names list machines ;;
     *:-e | *:--event) _pmusim_names list events ;;
     *:--set | *:--vary) _pmusim_names list parameters ;;

@@ -12,6 +12,7 @@
 #include "workloads/build/compiler_flags.h"
 #include "workloads/build/cuda_compiler.h"
 #include "workloads/build/guest_headers.h"
+#include "workloads/build/linker.h"
 #include "workloads/build/missing_features.h"
 #include "workloads/build/perf_ready.h"
 #include "workloads/build/source_tree.h"
@@ -49,14 +50,12 @@ std::optional<std::string> located_compiler(const Workload& workload) {
   return fs::exists(file) ? fs::absolute(file).string() : workload.compiler;
 }
 
-// Every static OpenMP program draws a two-line warning about dlopen, from a part of libgomp that it never
-// runs.
-std::string without_openmp_warning(std::string warnings) {
-  const std::size_t at = warnings.find("libgomp.a(oacc-profiling.o)");
-  const std::size_t dlopen = warnings.find("Using 'dlopen'", at);
-  if (dlopen == std::string::npos) return warnings;
-  const std::size_t begin = warnings.rfind('\n', at) + 1;
-  return warnings.erase(begin, warnings.find('\n', dlopen) + 1 - begin);
+// The wish for a dynamic program becomes a flag, so that the run's record keeps it.
+CompilerFlags flags_of(const Workload& workload) {
+  CompilerFlags flags = parse_flags(workload.flags);
+  if (workload.links_dynamically && std::ranges::count(flags.general, "-pie") == 0)
+    flags.general.insert(flags.general.begin(), "-pie");
+  return flags;
 }
 
 class Build {
@@ -66,7 +65,7 @@ class Build {
         directory_(workload.directory),
         chosen_compiler_(workload.compiler),
         located_compiler_(located_compiler(workload)),
-        flags_(parse_flags(workload.flags)),
+        flags_(flags_of(workload)),
         toolchain_(located_compiler_, flags_.general),
         all_guest_headers_(fs::canonical(scratch_.path()) / "include") {
     for (const fs::path& file : workload.files) {
@@ -223,16 +222,15 @@ class Build {
   }
 
   // In the user's directory, where the paths of their libraries start.
-  void link(const std::vector<std::string>& objects) const {
+  void link(const std::vector<std::string>& objects) {
     const fs::path linked = scratch_.path() / "program";
-    Command command = toolchain_.command();
-    command.directory = directory_;
-    command.words.emplace_back("-xnone");  // a user's -x is about their sources
-    append(command.words, objects);
-    append(command.words, link_flags());
-    append(command.words, {"-o", linked});
+    std::vector<std::string> arguments{"-xnone"};  // a user's -x is about their sources
+    append(arguments, objects);
+    append(arguments, link_flags());
+    append(arguments, {"-o", linked});
     const std::string name = sources_.front().typed;
-    show(without_openmp_warning(execute(command, "link " + name)));
+    const LinkResult result = link_as_needed(toolchain_, arguments, directory_);
+    show(warnings_of({result.status, result.printed + result.diagnostics}, "link " + name));
     install_program(linked, "the program built from " + name, folder_);
   }
 
@@ -260,7 +258,11 @@ class Build {
 
   // Returns the warnings.
   [[nodiscard]] std::string execute(const Command& command, const std::string& task) const {
-    const CommandResult result = run_captured(command);
+    return warnings_of(run_captured(command), task);
+  }
+
+  // Throws Error if the task failed.
+  [[nodiscard]] std::string warnings_of(const CommandResult& result, const std::string& task) const {
     std::string diagnostics = with_typed_names(result.output);
     if (result.status == 0) return diagnostics;
     diagnostics = with_missing_features(diagnostics);

@@ -12,6 +12,7 @@ struct Workload {
   std::optional<std::string> compiler;
   std::vector<std::string> flags;   // each to be split as a shell would
   std::filesystem::path directory;  // where the paths in the compiler and its flags start; empty for our own
+  bool links_dynamically = false;   // as LD_PRELOAD needs; only for sources, and a -static flag wins
 };
 
 // How a program was built. It holds no host path.

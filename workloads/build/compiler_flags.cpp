@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/error.h"
+#include "workloads/build/linkage.h"
 #include "workloads/build/nvcc_flags.h"
 
 namespace pmusim {
@@ -37,10 +38,11 @@ constexpr std::array kValueOptions{
     ValueOption{"-U", Role::General},
 };
 
-constexpr std::array kRefused{"-c"sv, "-S"sv, "-E"sv, "-o"sv, "-shared"sv, "-pie"sv, "-static-pie"sv};
+constexpr std::array kRefused{"-c"sv, "-S"sv, "-E"sv, "-o"sv, "-shared"sv, "-static-pie"sv};
 
 bool is_link_input(const std::string& word) {
-  return !word.starts_with('-') && (word.ends_with(".a") || word.ends_with(".o"));
+  return !word.starts_with('-') &&
+         (word.ends_with(".a") || word.ends_with(".o") || has_shared_library_name(word));
 }
 
 void add_option(CompilerFlags& flags, const ValueOption& option, const std::string& value) {
@@ -96,6 +98,10 @@ std::string quoted_word(const std::string& word) {
   return text;
 }
 
+bool is_among(const std::string& word, std::initializer_list<std::string_view> words) {
+  return std::ranges::count(words, word) != 0;
+}
+
 CompilerFlags parse_flags(const std::vector<std::string>& texts) {
   std::vector<std::string> words;
   for (const std::string& text : texts) std::ranges::move(split_words(text), std::back_inserter(words));
@@ -105,8 +111,7 @@ CompilerFlags parse_flags(const std::vector<std::string>& texts) {
   CompilerFlags flags{.device = sorted.device};
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (std::ranges::count(kRefused, *word) > 0)
-      throw Error("the compiler cannot take {}: pmusim links a static program itself, in the run folder",
-                  *word);
+      throw Error("the compiler cannot take {}: pmusim links a program itself, in the run folder", *word);
     const auto* const option = std::ranges::find_if(
         kValueOptions, [&](const ValueOption& each) { return word->starts_with(each.name); });
     if (option == kValueOptions.end()) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ std::vector<std::string> split_words(std::string_view text);
 
 // The text that splits into this one word.
 std::string quoted_word(const std::string& word);
+
+bool is_among(const std::string& word, std::initializer_list<std::string_view> words);
 
 // A flag that names where headers are, such as `-I DIR` or `-include FILE`.
 struct HeaderFlag {
@@ -28,7 +31,7 @@ struct CompilerFlags {
   std::vector<std::string> device;  // nvcc's own
 };
 
-// Throws Error for a flag that would leave no static program.
+// Throws Error for a flag that would leave no program.
 CompilerFlags parse_flags(const std::vector<std::string>& texts);
 
 // The flag with its paths cut to their last names, for a record that others may read.

@@ -1,18 +1,25 @@
 #include "workloads/build/cross_compiler.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iostream>
+#include <iterator>
 #include <optional>
 #include <string_view>
 
 #include "support/error.h"
 #include "support/file.h"
+#include "workloads/build/compiler_flags.h"
 #include "workloads/build/cuda_compiler.h"
 #include "workloads/build/guest_headers.h"
+#include "workloads/build/linkage.h"
+#include "workloads/build/linker.h"
 #include "workloads/build/missing_features.h"
+#include "workloads/build/mpi_wrapper.h"
 #include "workloads/build/nvcc_identity.h"
 
 namespace pmusim {
@@ -21,9 +28,8 @@ namespace {
 namespace fs = std::filesystem;
 using Arguments = std::vector<std::string>;
 
-bool is_among(const std::string& word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) != 0;
-}
+bool is_for_cxx(CompilerName name) { return name == CompilerName::Cxx || name == CompilerName::Mpicxx; }
+bool is_for_mpi(CompilerName name) { return name == CompilerName::Mpicc || name == CompilerName::Mpicxx; }
 
 Arguments operator+(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -137,35 +143,61 @@ class CrossCompiler {
   }
 
   // nvcc takes a `.c` file for C, as GCC's driver for C does.
-  [[nodiscard]] Command host_command() const {
+  [[nodiscard]] Toolchain host_toolchain() const {
     const std::array drivers{"riscv64-linux-gnu-gcc", "riscv64-linux-gnu-g++", "clang-19", "clang++-19"};
-    Command command =
-        Toolchain(
-            drivers[(needs_clang(invocation_.arguments) ? 2 : 0) + (name_ == CompilerName::Cxx ? 1 : 0)],
-            header_flags_)
-            .command();
-    if (name_ == CompilerName::Nvcc) command.words.emplace_back("-fsigned-char");
-    return command;
+    Toolchain toolchain(drivers[(needs_clang(invocation_.arguments) ? 2 : 0) + (is_for_cxx(name_) ? 1 : 0)],
+                        header_flags_);
+    if (name_ == CompilerName::Nvcc) toolchain.add_flag("-fsigned-char");
+    return toolchain;
   }
 
+  [[nodiscard]] Command host_command() const { return host_toolchain().command(); }
+
   [[nodiscard]] int run_host(const Arguments& arguments) const {
+    // A library counts as input, and would turn a question such as `-v` into a link.
+    const bool has_input = std::ranges::any_of(
+        arguments, [](const std::string& word) { return word == "-" || !word.starts_with('-'); });
+    if (has_input && invocation_.links && invocation_.stop.empty() && !asks_for("-dlink"))
+      return link(arguments);
     Command command = host_command();
     command.words = command.words + arguments;
-    // A library counts as input, and would turn a question such as `-v` into a link.
-    if (std::ranges::none_of(arguments,
-                             [](const std::string& word) { return word == "-" || !word.starts_with('-'); }))
-      return run_attached(command);
-    if (invocation_.links && invocation_.stop.empty() && !asks_for("-dlink") &&
-        (name_ == CompilerName::Nvcc || asks_for("-lcudart")))
-      command.words = command.words + Arguments{"-xnone", compile_runtime(), "-lstdc++"};
-    command.words = command.words + Arguments{"-Wl,--build-id", "-lm"};
     return run_attached(command);
   }
 
-  [[nodiscard]] std::string compile_runtime() const {
+  [[nodiscard]] int link(Arguments arguments) const {
+    const bool is_shared = linkage_asked_by(arguments, {}) == Linkage::Shared;
+    keep_standard_input(arguments);
+    if (name_ == CompilerName::Nvcc || asks_for("-lcudart"))
+      arguments = arguments + Arguments{"-xnone", compile_runtime(is_shared), "-lstdc++"};
+    if (is_for_mpi(name_) || std::ranges::count(arguments, "-lmpi") != 0)
+      arguments = Arguments{"-L" + cached_mpi_library_folder().string()} + arguments + Arguments{"-lmpi"};
+    // The messages come through a pipe, where the compiler would leave out its colours.
+    if (isatty(STDERR_FILENO) != 0) arguments.insert(arguments.begin(), "-fdiagnostics-color");
+
+    Toolchain toolchain = host_toolchain();
+    const LinkResult result = link_as_needed(toolchain, arguments + Arguments{"-Wl,--build-id", "-lm"}, {});
+    fmt::print("{}", result.printed);
+    fmt::print(stderr, "{}", result.diagnostics);
+    // Make would take a library that was linked, and then refused, for finished.
+    if (const fs::path output = invocation_.output.value_or("a.out");
+        result.is_refused && fs::is_regular_file(output))
+      fs::remove(output);
+    return result.status;
+  }
+
+  // A link may be repeated, and its sources read again.
+  void keep_standard_input(Arguments& arguments) const {
+    const auto input = std::ranges::find(arguments, "-");
+    if (input == arguments.end()) return;
+    *input = scratch_.path() / "stdin";
+    write_file(*input, std::string(std::istreambuf_iterator<char>(std::cin), {}));
+  }
+
+  [[nodiscard]] std::string compile_runtime(bool is_for_shared_library) const {
     const fs::path object = scratch_.path() / "runtime.o";
     Command command = host_command();
     command.words = command.words + Arguments{"-xc", "-c", headers_ / kCudaExports, "-o", object};
+    if (is_for_shared_library) command.words.emplace_back("-fPIC");
     run_step(command, true);
     return object;
   }
@@ -221,6 +253,7 @@ class CrossCompiler {
 }  // namespace
 
 int run_cross_compiler(CompilerName name, const std::vector<std::string>& arguments) {
+  if (is_for_mpi(name) && answer_as_mpicc(is_for_cxx(name) ? "pmusim-c++" : "pmusim-cc", arguments)) return 0;
   try {
     SortedFlags flags = sort_nvcc_flags(arguments, name == CompilerName::Nvcc);
     if (name == CompilerName::Nvcc && answer_as_nvcc(flags.device)) return 0;

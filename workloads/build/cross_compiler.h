@@ -1,4 +1,4 @@
-// The compilers that Make and CMake run: `pmusim cc`, `pmusim c++` and `pmusim nvcc`.
+// The compilers that Make and CMake run: `pmusim cc`, `c++`, `nvcc`, `mpicc` and `mpicxx`.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace pmusim {
 
-enum class CompilerName : std::uint8_t { Cc, Cxx, Nvcc };
+enum class CompilerName : std::uint8_t { Cc, Cxx, Nvcc, Mpicc, Mpicxx };
 
 // Does as a build system asks, after pmusim's flags and with its headers. Returns the compiler's status.
 int run_cross_compiler(CompilerName name, const std::vector<std::string>& arguments);

@@ -68,6 +68,8 @@ std::string symbols_for_archives(const ptx::Module& module) {
 std::string assembly_for(const std::string& text) {
   const ptx::Module module = ptx::parse(text);
   std::string assembly = ".option norvc\n.option norelax\n" + symbols_for_archives(module);
+  if (!module.functions.empty() || !module.variables.empty())
+    assembly += fmt::format(".weak {0}\n.set {0}, 0\n", kDeviceCodeMarker);
   for (const auto& [number, name] : module.files) assembly += fmt::format(".file {} {}\n", number, name);
   assembly += ".section .text.pmusim_gpu, \"axR\", @progbits\n.balign 4\n.Lcode:\n";
   for (const ptx::Function& function : module.functions) assembly += placeholders_for(function);

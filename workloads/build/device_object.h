@@ -2,8 +2,12 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace pmusim {
+
+// A symbol that each object with a kernel, or any other code or variable for the device, defines.
+inline constexpr std::string_view kDeviceCodeMarker = "pmusim.has_device_code";
 
 // By which a program asks the driver for a module.
 std::string key_of_module(const std::string& ptx);

@@ -57,7 +57,7 @@ std::optional<Language> language_of(const std::filesystem::path& file) {
 }
 
 Toolchain::Toolchain(const std::optional<std::string>& compiler, const std::vector<std::string>& user_flags)
-    : flags_(kDefaultFlags.begin(), kDefaultFlags.end()) {
+    : flags_(kDefaultFlags.begin(), kDefaultFlags.end()), user_flags_(user_flags) {
   const std::string name =
       compiler.value_or(std::string(needs_clang(user_flags) ? kClang : "riscv64-linux-gnu-gcc"));
   driver_ = {
@@ -75,6 +75,11 @@ Toolchain::Toolchain(const std::optional<std::string>& compiler, const std::vect
     throw Error("{} builds for {}, and pmusim runs riscv64 programs. The default is riscv64-linux-gnu-gcc.",
                 name, target);
   flags_.insert(flags_.end(), user_flags.begin(), user_flags.end());
+}
+
+void Toolchain::drop_static_default() {
+  if (std::ranges::count(flags_, "-static") > std::ranges::count(user_flags_, "-static"))
+    flags_.erase(std::ranges::find(flags_, "-static"));
 }
 
 Command Toolchain::command() const {

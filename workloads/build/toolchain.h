@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "support/subprocess.h"
@@ -25,6 +26,11 @@ class Toolchain {
 
   [[nodiscard]] const std::string& version() const { return version_; }
   [[nodiscard]] const std::vector<std::string>& flags() const { return flags_; }
+  [[nodiscard]] const std::vector<std::string>& user_flags() const { return user_flags_; }
+
+  // A -static of the user's stays.
+  void drop_static_default();
+  void add_flag(std::string flag) { flags_.push_back(std::move(flag)); }
 
   // The compiler alone, without any flag.
   [[nodiscard]] const Command& driver() const { return driver_; }
@@ -37,6 +43,7 @@ class Toolchain {
   Command driver_;
   std::string version_;
   std::vector<std::string> flags_;
+  std::vector<std::string> user_flags_;
 };
 
 // GCC 12 vectorises nothing for RISC-V, and knows neither Zicond nor the intrinsics.

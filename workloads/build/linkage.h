@@ -1,0 +1,26 @@
+// Whether a compiler's command line asks for a static program, a dynamic one or a shared library.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace pmusim {
+
+enum class Linkage : std::uint8_t {
+  Unstated,  // static, unless the code turns out to need the loader
+  Static,
+  Dynamic,
+  Shared,
+  Partial,  // objects become one object
+};
+
+// Reads the response files and the libraries that the words name, from `directory` on. Throws Error for a
+// static shared library.
+Linkage linkage_asked_by(const std::vector<std::string>& words, const std::filesystem::path& directory);
+
+// Such as `libz.so` or `libz.so.1.3`.
+bool has_shared_library_name(const std::string& path);
+
+}  // namespace pmusim

@@ -1,0 +1,117 @@
+// Only the linker knows which members of the archives a program takes. So it is asked who names a few
+// symbols, and the link is repeated if the answer calls for another kind.
+#include "workloads/build/linker.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+#include <string_view>
+
+#include "support/file.h"
+#include "workloads/build/device_object.h"
+#include "workloads/build/linkage.h"
+
+namespace pmusim {
+namespace {
+
+constexpr auto kTracedSymbols =
+    std::to_array<std::string_view>({"dlopen", "dlmopen", "dlsym", "dlvsym", kDeviceCodeMarker});
+
+// The state that pmusim's headers define, such as MPI's, must be one for a program and its plugins.
+constexpr std::string_view kShareState = "-Wl,--export-dynamic-symbol=pmusim_*";
+
+struct TracedLink {
+  LinkResult result;
+  bool calls_loader = false;
+  bool has_device_code = false;
+
+  // Takes a line of the linker's. Returns whether it belongs to the trace.
+  bool note(const std::string& line) {
+    for (const std::string_view symbol : kTracedSymbols) {
+      const bool is_reference = line.ends_with(fmt::format(": reference to {}", symbol));
+      if (!is_reference && !line.ends_with(fmt::format(": definition of {}", symbol))) continue;
+      const bool is_runtimes =
+          line.find("/libgomp.a(") != std::string::npos || line.find("/libc.a(") != std::string::npos;
+      if (symbol == kDeviceCodeMarker)
+        has_device_code = true;
+      else if (is_reference && !is_runtimes)
+        calls_loader = true;
+      return true;
+    }
+    return false;
+  }
+};
+
+// Every static OpenMP program draws a two-line warning about dlopen, from a part of libgomp that it never
+// runs.
+std::string without_openmp_warning(std::string warnings) {
+  const std::size_t at = warnings.find("libgomp.a(oacc-profiling.o)");
+  const std::size_t dlopen = warnings.find("Using 'dlopen'", at);
+  if (dlopen == std::string::npos) return warnings;
+  const std::size_t begin = warnings.rfind('\n', at) + 1;
+  return warnings.erase(begin, warnings.find('\n', dlopen) + 1 - begin);
+}
+
+TracedLink trace_link(const Toolchain& toolchain, const std::vector<std::string>& arguments,
+                      const std::filesystem::path& directory) {
+  const TemporaryFolder scratch;
+  Command command = toolchain.command();
+  command.directory = directory;
+  command.output = scratch.path() / "printed";
+  command.environment["LANGUAGE"] = "C";  // the trace is read in English
+  command.words.insert(command.words.end(), arguments.begin(), arguments.end());
+  for (const std::string_view symbol : kTracedSymbols)
+    command.words.push_back(fmt::format("-Wl,--trace-symbol={}", symbol));
+  const CommandResult ended = run_captured(command);
+
+  TracedLink link;
+  const auto without_trace = [&](const std::string& text) {
+    std::string rest;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);)
+      if (!link.note(line)) rest += line + '\n';
+    return rest;
+  };
+  link.result = {ended.status, without_openmp_warning(without_trace(ended.output)),
+                 without_trace(read_file(command.output))};
+  return link;
+}
+
+}  // namespace
+
+LinkResult link_as_needed(Toolchain& toolchain, const std::vector<std::string>& arguments,
+                          const std::filesystem::path& directory) {
+  std::vector<std::string> words = toolchain.user_flags();
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  const Linkage linkage = linkage_asked_by(words, directory);
+  const bool starts_dynamic = linkage == Linkage::Dynamic || linkage == Linkage::Shared;
+  if (linkage != Linkage::Unstated) toolchain.drop_static_default();
+  if (starts_dynamic) toolchain.add_flag(std::string(kShareState));
+
+  const TracedLink first = trace_link(toolchain, arguments, directory);
+  if (linkage == Linkage::Shared && first.has_device_code)
+    return {.status = 1,
+            .diagnostics =
+                "pmusim: error: a shared library cannot hold CUDA device code. Put the kernels in the "
+                "program, or "
+                "in a static library.\n",
+            .is_refused = true};
+  const bool turns_dynamic = linkage == Linkage::Unstated && first.calls_loader;
+  if (turns_dynamic) {
+    toolchain.drop_static_default();
+    toolchain.add_flag(std::string(kShareState));
+  }
+  // The GPU finds its code at the addresses that the linker gave. The last of -pie and -no-pie counts.
+  const bool fixes_addresses = first.has_device_code && (starts_dynamic || turns_dynamic);
+  if (!turns_dynamic && !fixes_addresses) return first.result;
+  std::vector<std::string> again = arguments;
+  if (fixes_addresses) {
+    toolchain.add_flag("-no-pie");
+    std::ranges::replace(again, "-pie", "-no-pie");
+  }
+  return trace_link(toolchain, again, directory).result;
+}
+
+}  // namespace pmusim
