@@ -135,8 +135,11 @@ TEST_F(Ranks, TheCaseStudyKeepsEachHypothesisAndEndsAtDecoding) {
     if (!full_suite() && stage < "3") continue;
     must_run(fmt::format("pmusim experiment {}.toml", stage));
   }
-  EXPECT_THAT(read("experiments/4-overlap-1/memo.md"),
-              testing::ContainsRegex("Next bottleneck:.. [a-z-]* in decode"));
+  // The communication outside `blur` costs as much, so either may come first.
+  const Json causes = json_of("pmusim why experiments/4-overlap-1/changed --json");
+  const Json& decoder = causes[causes[0]["function"] == "decode" ? 0 : 1];
+  EXPECT_EQ(decoder["function"], "decode");
+  EXPECT_NEAR(decoder["speedup"].get<double>(), causes[0]["speedup"].get<double>(), 0.01);
 }
 
 TEST_F(Ranks, PingPongFindsTheLatencyAndTheBandwidth) {

@@ -39,6 +39,7 @@ PMUSIM_MPI MPI_Request pmusim_new_persistent(long action, struct pmusim_data dat
   const MPI_Request request = pmusim_new_request(2, place);
   request->plan = pmusim_messages_of(request) + 1;
   pmusim_prepare(request->plan, action, data, peer, tag, comm, 0, place);
+  request->plan->data = data;
   pmusim_hold_type(data.type);
   return request;
 }

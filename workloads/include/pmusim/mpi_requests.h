@@ -39,16 +39,20 @@ static __inline__ int pmusim_is_active(MPI_Request request) {
   return request && (!request->plan || request->posted);
 }
 
+PMUSIM_MPI int pmusim_advance_collective(MPI_Request request, long patience, struct pmusim_place place) {
+  for (; request->finished < request->posted; request->finished++)
+    if (!pmusim_finish(pmusim_messages_of(request) + request->finished, patience, MPI_STATUS_IGNORE, place))
+      return 0;
+  if (request->conclude) request->conclude(request->work, place);
+  return request->conclude = NULL, 1;
+}
+
 /* Returns whether the request is done, and leaves it as it is. */
-PMUSIM_MPI int pmusim_advance(MPI_Request request, long patience, MPI_Status* status,
-                              struct pmusim_place place) {
+static __inline__ int pmusim_advance(MPI_Request request, long patience, MPI_Status* status,
+                                     struct pmusim_place place) {
   if (pmusim_is_active(request)) {
-    struct pmusim_message* const messages = pmusim_messages_of(request);
-    if (!request->is_collective) return pmusim_finish(messages, patience, status, place);
-    for (; request->finished < request->posted; request->finished++)
-      if (!pmusim_finish(&messages[request->finished], patience, MPI_STATUS_IGNORE, place)) return 0;
-    if (request->conclude) request->conclude(request->work, place);
-    request->conclude = NULL;
+    if (!request->is_collective) return pmusim_finish(pmusim_messages_of(request), patience, status, place);
+    if (!pmusim_advance_collective(request, patience, place)) return 0;
   }
   return pmusim_set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0), 1;
 }

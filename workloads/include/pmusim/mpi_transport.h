@@ -31,7 +31,7 @@ struct pmusim_question {
 
 struct pmusim_message {
   struct pmusim_question question;
-  struct pmusim_data data;
+  struct pmusim_data data; /* not always set for a basic type */
   int needs_packing;
 };
 
@@ -45,26 +45,44 @@ static __inline__ void pmusim_ask(struct pmusim_question* question) {
   abort();
 }
 
-static __inline__ void pmusim_prepare(struct pmusim_message* message, long action, struct pmusim_data data,
-                                      int peer, int tag, MPI_Comm comm, long is_collective,
-                                      struct pmusim_place place) {
+PMUSIM_MPI void pmusim_take_derived(struct pmusim_message* message, char* start, long count,
+                                    MPI_Datatype type) {
+  message->data = pmusim_data_at(start, count, type);
+  message->needs_packing = !pmusim_is_packed(message->data, &start);
+  message->question.buffer = start;
+  message->question.size = pmusim_size(message->data);
+}
+
+/* Every message takes this path, on which a call and its copies would double the instructions. */
+static __inline__ __attribute__((always_inline)) void pmusim_prepare(struct pmusim_message* message,
+                                                                     long action, struct pmusim_data data,
+                                                                     int peer, int tag, MPI_Comm comm,
+                                                                     long is_collective,
+                                                                     struct pmusim_place place) {
   pmusim_check(comm, place);
   pmusim_check_data(data, place);
   pmusim_require(tag >= (action < PMUSIM_RECEIVE ? 0 : MPI_ANY_TAG), "the tag is negative", place);
-  message->data = data;
-  message->needs_packing = 0;
   if (peer == MPI_PROC_NULL) {
     const struct pmusim_question empty = {action, 0, 0, MPI_ANY_TAG, 0, MPI_PROC_NULL, NULL, 0, place, 0, 1};
     message->question = empty;
+    message->needs_packing = 0;
     return;
   }
-  char* bytes;
-  message->needs_packing = !pmusim_is_packed(data, &bytes);
-  const long in_world = peer < 0 ? peer : peer < comm->group.size ? comm->group.members[peer] : MPI_UNDEFINED;
-  const struct pmusim_question filled = {
-      action, 0, in_world, tag, comm->context + is_collective, comm->rank, bytes, pmusim_size(data),
-      place,  0, 0};
-  message->question = filled;
+  struct pmusim_question* const question = &message->question;
+  question->action = action;
+  question->peer = peer < 0 ? peer : peer < comm->group.size ? comm->group.members[peer] : MPI_UNDEFINED;
+  question->tag = tag;
+  question->context = comm->context + is_collective;
+  question->source = comm->rank;
+  question->place = place;
+  question->id = question->is_done = 0;
+  if (pmusim_is_basic(data.type)) {
+    question->buffer = data.start;
+    question->size = data.count * PMUSIM_SIZE_OF(data.type);
+    message->needs_packing = 0;
+  } else {
+    pmusim_take_derived(message, data.start, data.count, data.type);
+  }
 }
 
 PMUSIM_MPI void pmusim_unpack_message(struct pmusim_message* message) {
