@@ -50,7 +50,8 @@ TEST_F(Compilers, AProgramIsStaticUnlessItsFlagsOrLibrariesNeedTheLoader) {
         "-lanswer -L lib", "-Llib -l:libanswer.so.1.2", "-Llib -Wl,-Bstatic -lanswer -Wl,-Bdynamic"})
     expect_link("pmusim-cc main.o " + flags, "pie");
   for (const std::string flags :
-       {"answer.o", "answer.o -Wl,-rpath-link,lib", "-Larchives -Llib -lanswer", "-Llib -lanswer -static",
+       {"answer.o", "answer.o -Wl,-rpath-link,lib",
+        "answer.o -Wl,-rpath,/cache/pmusim/lib64:", "-Larchives -Llib -lanswer", "-Llib -lanswer -static",
         "-Llib -Wl,-Bstatic -lanswer", "answer.o -rdynamic -static"})
     expect_link("pmusim-cc main.o " + flags, "static");
   expect_link("pmusim-cc main.o -no-pie -Llib -lanswer", "fixed");

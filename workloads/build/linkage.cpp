@@ -12,6 +12,7 @@
 #include "support/error.h"
 #include "support/file.h"
 #include "workloads/build/compiler_flags.h"
+#include "workloads/build/nvcc_identity.h"
 
 namespace pmusim {
 namespace {
@@ -32,11 +33,21 @@ std::optional<Elf64_Ehdr> elf_header_of(const fs::path& file) {
   return header;
 }
 
-// The linker passes over the host's libraries. A text under a library's name is a script that names others.
+// The linker passes over the host's libraries. A text under a library's name is a script, which may name
+// shared objects.
 bool is_shared_object(const fs::path& file) {
   if (const std::optional<Elf64_Ehdr> header = elf_header_of(file))
     return header->e_type == ET_DYN && header->e_machine == EM_RISCV;
-  return has_shared_library_name(file) && is_readable_file(file);
+  return has_shared_library_name(file) && is_readable_file(file) &&
+         read_file(file).find(".so") != std::string::npos;
+}
+
+// CMake names the folder of CUDA's libraries, but those of pmusim's toolkit are empty.
+bool leads_beyond_toolkit(std::string_view search_path) {
+  return std::ranges::any_of(search_path | std::views::split(':'), [](const auto& folder) {
+    return !folder.empty() &&
+           !std::string_view(folder.begin(), folder.end()).ends_with(kToolkitLibraryFolder);
+  });
 }
 
 class LinkLine {
@@ -56,14 +67,19 @@ class LinkLine {
     for (auto word = words_.begin(); word != words_.end(); ++word) {
       const std::string name = word->substr(0, word->find('='));
       const auto value = [&] {
-        return word->size() == 2 && std::next(word) != words_.end() ? *++word : word->substr(2);
+        const std::size_t start =
+            word->starts_with("-l") || word->starts_with("-L") || word->starts_with("-R") ? 2
+                                                                                          : name.size() + 1;
+        if (word->size() > start) return word->substr(start);
+        return std::next(word) == words_.end() ? "" : *++word;
       };
       // After -Bdynamic, the linker would take the C library's shared object even for a static program.
-      if (is_among(name, {"-pie", "--pie", "-rdynamic", "-E", "-export-dynamic", "--export-dynamic", "-rpath",
-                          "--rpath", "-Bdynamic"}) ||
-          name.starts_with("-R"))
+      if (is_among(name,
+                   {"-pie", "--pie", "-rdynamic", "-E", "-export-dynamic", "--export-dynamic", "-Bdynamic"}))
         return true;
-      if (name == "-Bstatic") {
+      if (is_among(name, {"-rpath", "--rpath"}) || name.starts_with("-R")) {
+        if (leads_beyond_toolkit(value())) return true;
+      } else if (name == "-Bstatic") {
         takes_only_archives = true;
       } else if (name.starts_with("-L")) {
         folders.push_back(directory_ / value());

@@ -29,18 +29,20 @@ struct TracedLink {
 
   // Takes a line of the linker's. Returns whether it belongs to the trace.
   bool note(const std::string& line) {
-    for (const std::string_view symbol : kTracedSymbols) {
-      const bool is_reference = line.ends_with(fmt::format(": reference to {}", symbol));
-      if (!is_reference && !line.ends_with(fmt::format(": definition of {}", symbol))) continue;
-      const bool is_runtimes =
-          line.find("/libgomp.a(") != std::string::npos || line.find("/libc.a(") != std::string::npos;
-      if (symbol == kDeviceCodeMarker)
-        has_device_code = true;
-      else if (is_reference && !is_runtimes)
-        calls_loader = true;
-      return true;
-    }
-    return false;
+    const auto says = [&](std::string_view relation) {
+      return std::ranges::any_of(kTracedSymbols, [&](std::string_view symbol) {
+        return line.ends_with(fmt::format(": {} {}", relation, symbol));
+      });
+    };
+    const bool is_reference = says("reference to");
+    if (!is_reference && !says("definition of")) return false;
+    const bool is_runtimes =
+        line.find("/libgomp.a(") != std::string::npos || line.find("/libc.a(") != std::string::npos;
+    if (line.ends_with(kDeviceCodeMarker))
+      has_device_code = true;
+    else if (is_reference && !is_runtimes)
+      calls_loader = true;
+    return true;
   }
 };
 
