@@ -66,13 +66,7 @@ class LinkLine {
     bool takes_only_archives = false;
     for (auto word = words_.begin(); word != words_.end(); ++word) {
       const std::string name = word->substr(0, word->find('='));
-      const auto value = [&] {
-        const std::size_t start =
-            word->starts_with("-l") || word->starts_with("-L") || word->starts_with("-R") ? 2
-                                                                                          : name.size() + 1;
-        if (word->size() > start) return word->substr(start);
-        return std::next(word) == words_.end() ? "" : *++word;
-      };
+      const auto value = [&] { return take_value(word); };
       // After -Bdynamic, the linker would take the C library's shared object even for a static program.
       if (is_among(name,
                    {"-pie", "--pie", "-rdynamic", "-E", "-export-dynamic", "--export-dynamic", "-Bdynamic"}))
@@ -95,6 +89,15 @@ class LinkLine {
   }
 
  private:
+  // An option's value is joined to its letter, or follows `=`, or is the next word, to which `word` then
+  // moves.
+  std::string take_value(std::vector<std::string>::const_iterator& word) const {
+    const bool is_letter = is_among(word->substr(0, 2), {"-l", "-L", "-R"});
+    const std::size_t start = is_letter ? 2 : std::min(word->find('='), word->size()) + 1;
+    if (word->size() > start) return word->substr(start);
+    return std::next(word) == words_.end() ? "" : *++word;
+  }
+
   void add(const std::string& word, int depth, bool is_linkers = false) {
     constexpr int kDeepestResponseFile = 8;
     if (word.starts_with('@') && depth < kDeepestResponseFile &&
