@@ -29,7 +29,8 @@ class Ranks : public Session {
   void expect_same_as_mpich(const std::string& source, int ranks, const std::string& options = "") const {
     constexpr const char* kFlags = "-ffp-contract=off -funsigned-char";
     const std::string native = output_of(
-        fmt::format("{} -O2 {} {} -o native && HYDRA_LAUNCHER=fork mpiexec.mpich -hosts 127.0.0.1 -n {} "
+        fmt::format("{} -O2 {} {} -o native && MPIEXEC_TIMEOUT=120 HYDRA_LAUNCHER=fork mpiexec.mpich -hosts "
+                    "127.0.0.1 -n {} "
                     "-outfile-pattern out.%r ./native && cat out.* && rm out.*",
                     source.ends_with(".cpp'") ? "mpicxx.mpich" : "mpicc.mpich", kFlags, source, ranks));
     EXPECT_NE(native, "");
@@ -47,13 +48,43 @@ TEST_F(Ranks, PrintWhatTheyPrintUnderMpich) {
   expect_same_as_mpich(example("convolution/pipeline.c"), 4, "--skip 1G");
 }
 
+TEST_F(Ranks, DerivedTypesAreAsUnderMpich) {
+  expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/types.cpp"), 3);
+}
+
+TEST_F(Ranks, RequestsAndNonBlockingCollectivesAreAsUnderMpich) {
+  for (const int ranks : {2, 5})
+    expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/requests.cpp"), ranks);
+}
+
+TEST_F(Ranks, GroupsAndGridsAreAsUnderMpich) {
+  expect_same_as_mpich(quoted(source_root() / "tests/hpc/programs/groups.cpp"), 7,
+                       "--set network.nodes=1 --set cores=8");
+}
+
+// A broadcast of 1 MiB takes 10.5 ms to cross, and the ranks sleep through some or all of that.
+TEST_F(Ranks, ANonBlockingCollectiveGoesOnWithoutItsRanks) {
+  const std::string overlap =
+      "extern int usleep(unsigned); MPI_Request request; "
+      "MPI_Ibcast(data, 1 << 18, MPI_INT, 0, all, &request); usleep(SLEEP); double start = MPI_Wtime(); "
+      "MPI_Wait(&request, 0); if (rank) printf(\"%.0f\", 1e3 * (MPI_Wtime() - start))";
+  const std::string options = "--set network.nodes=2 --set network.bandwidth=0.1GB/s --cflags -DSLEEP=";
+  EXPECT_EQ(run_pair(overlap, overlap, options + "4500").out, "6");
+  EXPECT_EQ(run_pair(overlap, overlap, options + "20000").out, "0");
+}
+
 TEST_F(Ranks, ArgumentsThatMpiForbidsEndTheRun) {
   for (const auto& [call, complaint] :
        {std::pair("MPI_Send(data, 1, MPI_DATATYPE_NULL, 1, 0, all)", "the type is null"),
         {"MPI_Reduce(data, data + 1, -1, MPI_INT, MPI_SUM, 0, all)", "the count is negative"},
         {"MPI_Gather(MPI_IN_PLACE, 1, MPI_INT, data, 1, MPI_INT, 1, all)", "only the root"},
         {"MPI_Comm_split(all, -5, 0, &all)", "the colour is negative"},
-        {"MPI_Comm_free(&all)", "a predefined one"}}) {
+        {"MPI_Comm_free(&all)", "a predefined one"},
+        {"MPI_Pack(data, 2, MPI_INT, data + 2, 7, &rank, all)", "the packed buffer is too small"},
+        {"MPI_Cart_shift(all, 0, 1, data, data)", "no Cartesian topology"},
+        {"MPI_Group g; MPI_Comm_group(all, &g); MPI_Group_incl(g, 2, data, &g)", "a rank is named twice"},
+        {"MPI_Request r; MPI_Recv_init(data, 1, MPI_INT, 1, 0, all, &r); MPI_Start(&r); MPI_Start(&r)",
+         "still active"}}) {
     const Finished finished = run_pair(call, "");
     EXPECT_EQ(finished.status, 134) << call;
     EXPECT_THAT(finished.err, HasSubstr(complaint));
@@ -104,8 +135,11 @@ TEST_F(Ranks, TheCaseStudyKeepsEachHypothesisAndEndsAtDecoding) {
     if (!full_suite() && stage < "3") continue;
     must_run(fmt::format("pmusim experiment {}.toml", stage));
   }
-  EXPECT_THAT(read("experiments/4-overlap-1/memo.md"),
-              testing::ContainsRegex("Next bottleneck:.. [a-z-]* in decode"));
+  // The communication outside `blur` costs as much, so either may come first.
+  const Json causes = json_of("pmusim why experiments/4-overlap-1/changed --json");
+  const Json& decoder = causes[causes[0]["function"] == "decode" ? 0 : 1];
+  EXPECT_EQ(decoder["function"], "decode");
+  EXPECT_NEAR(decoder["speedup"].get<double>(), causes[0]["speedup"].get<double>(), 0.01);
 }
 
 TEST_F(Ranks, PingPongFindsTheLatencyAndTheBandwidth) {
@@ -166,6 +200,9 @@ TEST_F(Ranks, MistakesAreReportedWithEachRanksPlace) {
                 "to receive 39996 bytes with tag 7");
   expect_report("MPI_Recv(data, 1, MPI_INT, 1, 0, all, 0)", "return 3",
                 "waits for a message from rank 1.*rank 1 has ended with status 3");
+  expect_report("MPI_Request r; MPI_Ibarrier(all, &r); MPI_Wait(&r, 0)",
+                "MPI_Recv(data, 1, MPI_INT, 0, 0, all, 0)",
+                "deadlock between ranks.*MPI_Wait at pair.c:3, waits for rank 1");
   expect_report("MPI_Send(data, 1, MPI_INT, 2, 0, all)", "", "pair.c:3, names a rank");
   expect_report("for (;;) {}", "*(volatile int*)8 = 1", "segmentation fault.*pair.c:4");
   EXPECT_EQ(run_pair("for (;;) {}", "MPI_Abort(all, 5)").status, 5);

@@ -20,6 +20,7 @@ struct Workload {
   std::vector<std::string> flags;   // each to be split as a shell would
   std::filesystem::path directory;  // where the paths in the compiler and its flags start; empty for our own
   std::optional<ProgramSite> site;  // of a run folder's copy; else it follows from where the file lies
+  bool links_dynamically = false;   // as LD_PRELOAD needs; only for sources, and a -static flag wins
 };
 
 // How a program was built. It holds no host path.
