@@ -13,6 +13,7 @@
 #include "pmu/sampling/sampler_choice.h"
 #include "sim/spec/run_keys.h"
 #include "support/error.h"
+#include "support/quantity.h"
 
 namespace pmusim {
 namespace {
@@ -23,6 +24,20 @@ Words sources_in(const Words& words) {
   for (const std::string& word : words)
     std::ranges::copy(is_toml(word) ? Words{word} : comma_separated({word}), std::back_inserter(sources));
   return sources;
+}
+
+// Such as `fp` or `dwarf,16384`.
+void choose_call_graph(std::string_view text, SamplerChoice& choice) {
+  constexpr std::array<std::string_view, 5> kNames{"exact", "fp", "linux-fp", "lbr", "dwarf"};
+  const std::size_t comma = text.find(',');
+  choice.stacks = static_cast<Unwinder>(parse_choice("call graph", text.substr(0, comma), kNames));
+  if (comma == std::string_view::npos) return;
+  if (choice.stacks != Unwinder::Dwarf) throw Error("only dwarf takes a size, as in dwarf,16384");
+  const Bytes size = parse_size(text.substr(comma + 1));
+  if (size == 0_B || size > kLargestStackDump)
+    throw Error("a copy of the stack takes from 1 to {} bytes, and not {}", raw(kLargestStackDump),
+                raw(size));
+  choice.stack_dump = round_up(size, 8_B);
 }
 
 }  // namespace
@@ -71,7 +86,7 @@ std::vector<Option> SamplingOptions::options() {
       keys_.option("frequency"),
       {"--random-period", "", "Draw each period from a half to one and a half of its mean", &random_period_},
       keys_.option("call_stacks"),
-      {"--call-graph", "HOW", "Record them by fp, lbr or exact, whatever the sampler's own way",
+      {"--call-graph", "HOW", "Record them by fp, dwarf[,SIZE], lbr or exact, whatever the sampler's own way",
        &call_graph_},
       keys_.option("branches"),
       {"--sampler", "NAME",
@@ -83,11 +98,9 @@ std::vector<Option> SamplingOptions::options() {
 }
 
 void SamplingOptions::apply(RunSpec& spec) {
-  constexpr std::array<std::string_view, 4> kCallGraphs{"exact", "fp", "linux-fp", "lbr"};
   SamplerChoice choice{events_, sources_in(samplers_), keys_.value_of("period").has_value(), random_period_};
   if (choice.has_period && keys_.value_of("frequency")) throw Error("give -c or -F, not both");
-  if (call_graph_)
-    choice.stacks = static_cast<Unwinder>(parse_choice("call graph", *call_graph_, kCallGraphs));
+  if (call_graph_) choose_call_graph(*call_graph_, choice);
   keys_.apply(spec);
   spec.samplers = choose_samplers(choice, spec.sampling);
   spec.samples_gpu_too = events_.empty() && samplers_.empty();

@@ -104,6 +104,18 @@ Symbols symbols_in(const fs::path& folder) {
   return {folder, read_run_record(folder / kRunFile).envelope.modules};
 }
 
+// The host's perf would unwind another machine's registers as its own, so it gets a copy that is unwound.
+void substitute_unwound(std::vector<std::string>& arguments, const fs::path& profile,
+                        const fs::path& scratch) {
+  const Symbols symbols = symbols_in(profile.parent_path());
+  if (!has_stack_dumps(profile, symbols)) return;
+  const fs::path copy = scratch / profile.filename();
+  copy_with_call_chains(profile, symbols, copy);
+  for (std::string& argument : arguments)
+    if (argument.ends_with(profile.native()))
+      argument.replace(argument.size() - profile.native().size(), std::string::npos, copy);
+}
+
 // The hottest sampled function that a word names: in full, or else by the short name that pmusim's reports
 // show.
 std::optional<std::string> symbol_named(const std::string& word, const fs::path& profile) {
@@ -140,6 +152,8 @@ std::string name_for_perf(const std::string& word, const fs::path& profile, Comm
                                                                                      : perf_name(*symbol);
 }
 
+std::string max_stack_option() { return fmt::format("--max-stack={}", kPerfMaxFrames); }
+
 // These go before the user's arguments, which therefore win.
 std::vector<std::string> default_arguments(std::string_view command, const fs::path& run,
                                            std::size_t profiles_named) {
@@ -160,7 +174,7 @@ std::vector<std::string> default_arguments(std::string_view command, const fs::p
       names.insert(fs::path(module.file).filename());
     words.push_back(fmt::format("--dsos={}", fmt::join(names, ",")));
   }
-  if (reader->walks_stacks) words.push_back(fmt::format("--max-stack={}", kPerfMaxFrames));
+  if (reader->walks_stacks) words.push_back(max_stack_option());
   return words;
 }
 
@@ -194,6 +208,8 @@ int run_stock_perf(const fs::path& run_folder, std::vector<std::string> argument
     if (*command == "data") subcommand = std::find(command, arguments.end(), "convert");
     if (subcommand != arguments.end())
       arguments.insert(std::next(subcommand), defaults.begin(), defaults.end());
+    if (std::ranges::count(defaults, max_stack_option()) != 0 && is_profile(shown))
+      substitute_unwound(arguments, shown, cache.path());
   }
   perf.words.insert(perf.words.end(), arguments.begin(), arguments.end());
   return run_attached(perf);

@@ -63,7 +63,7 @@ Profile parse_folded(TextLines lines, const ProfileRequest& request) {
       line.fail("this stack has two counts, as in a differential flame graph; grade each profile by itself");
     Frames frames;
     for (const auto letters : std::views::split(stack, ';'))
-      frames.push_back(frame_in({letters.begin(), letters.end()}));
+      frames.push_back(frame_in({letters.begin(), letters.end()}, request.recording));
     if (trimmed(stack).empty()) line.refuse("a stack before the count");
     std::ranges::reverse(frames);
     profile.weights[frames] += count;

@@ -139,7 +139,7 @@ std::optional<Recording::Tally> tally_behind(const Section& section, const Profi
 // Undoes what a report does to names: -t turns its separator into dots, and -w cuts them short.
 class ReportNames {
  public:
-  ReportNames(const Recording& recording, const std::string& separator) {
+  ReportNames(const Recording& recording, const std::string& separator) : recording_(recording) {
     for (const std::string& name : recording.names()) {
       std::string shown = name;
       if (!separator.empty()) std::ranges::replace(shown, separator.front(), '.');
@@ -150,7 +150,7 @@ class ReportNames {
   [[nodiscard]] Frame frame_of(const ReportEntry& entry) const {
     const std::optional<std::string> symbol = restored(entry.symbol);
     if (!entry.symbol.empty() && !symbol) refuse_cut(entry, entry.symbol);
-    Frame frame = symbol ? frame_in(*symbol) : Frame{};
+    Frame frame = symbol ? frame_in(*symbol, recording_, ToolAddress::Kind::InFile) : Frame{};
     if (entry.source_line.empty()) return frame;
     const Frame source = frame_in(restored(entry.source_line).value_or(""));
     if (source.function == kKernelName) return {.function = source.function};
@@ -181,6 +181,7 @@ class ReportNames {
     return std::string(cell);
   }
 
+  const Recording& recording_;
   std::map<std::string, std::string> names_;  // by how the report would show them
 };
 

@@ -14,19 +14,19 @@
 namespace pmusim {
 namespace {
 
-// In a call chain, perf 6.1 prints offsets in the program's file, and perf 6.12 addresses. Nothing in the
+// In a call chain, perf 6.1 prints offsets in the module's file, and perf 6.12 addresses. Nothing in the
 // text says which, so the reading that finds more instructions that ran is taken.
 bool chains_have_offsets(TextLines lines, const Recording& recording) {
   constexpr int kClearLead = 1000;
-  const std::vector<ModuleAddr> executed = recording.executed();
-  const auto vote = [&](ModuleAddr address) { return std::ranges::binary_search(executed, address) ? 1 : 0; };
+  const auto vote = [&](ToolAddress address, ToolAddress::Kind kind) {
+    address.kind = kind;
+    return recording.has_run(recording.locate(address)) ? 1 : 0;
+  };
   int lead = 0;
   for (const TextLine& line : lines) {
-    const std::optional<Frame> frame =
-        is_indented_as_frame(line.text) ? chain_frame_in(line.text) : std::nullopt;
-    if (frame && frame->address)
-      lead += vote(recording.symbols().address_of(ModuleId::Program, Bytes{raw(*frame->address)})) -
-              vote(*frame->address);
+    if (const auto frame = is_indented_as_frame(line.text) ? chain_frame_in(line.text) : std::nullopt)
+      lead += vote(frame->address, ToolAddress::Kind::InFile) -
+              vote(frame->address, ToolAddress::Kind::InProcess);
     if (std::abs(lead) == kClearLead) break;
   }
   return lead >= 0;
@@ -86,7 +86,7 @@ bool ScriptReader::take_frame(const TextLine& line, bool follows) {
   if (!is_indented_as_frame(line.text) &&
       (!awaits_chain || !line.text.starts_with(' ') || sample_line_in(line.text).is_marked()))
     return false;
-  std::optional<Frame> frame = chain_frame_in(line.text);
+  std::optional<ScriptFrame> frame = chain_frame_in(line.text);
   if (!frame) return false;
   if (!open_ || (!open_->has_own_line && !follows)) {
     close_sample();
@@ -95,19 +95,16 @@ bool ScriptReader::take_frame(const TextLine& line, bool follows) {
   // A caller's address is that of the instruction after its call.
   Frames& chain = open_->chain;
   const bool is_caller = std::ranges::any_of(chain, [](const Frame& inner) { return !inner.inlined; });
-  const ModuleAddr printed = frame->address.value_or(ModuleAddr{});
-  frame->address =
-      (has_offsets_ ? request_.recording.symbols().address_of(ModuleId::Program, Bytes{raw(printed)})
-                    : printed) -
-      (is_caller ? 1_B : 0_B);
-  chain.push_back(*std::move(frame));
+  frame->address.value -= is_caller ? 1 : 0;
+  if (has_offsets_) frame->address.kind = ToolAddress::Kind::InFile;
+  chain.push_back(frame->located_in(request_.recording));
   return true;
 }
 
 void ScriptReader::close_sample() {
   if (!open_) return;
   auto& [first, fields, chain, has_own_line] = *open_;
-  if (chain.empty() && fields.frame) chain.push_back(*fields.frame);
+  if (chain.empty() && fields.frame) chain.push_back(fields.frame->located_in(request_.recording));
   if (chain.empty() && fields.hides_address)
     first->fail("no address stands apart from these branches; -F needs ip, and with brstacksym also sym");
   if (chain.empty())

@@ -63,7 +63,7 @@ constexpr unsigned kName = 2, kSystemName = 3, kFileName = 4;  // Function
 }  // namespace field
 
 // Of a location's lines, all but the last were inlined.
-std::map<std::uint64_t, Frames> locations_in(Message& profile) {
+std::map<std::uint64_t, Frames> locations_in(Message& profile, const Recording& recording) {
   const auto text = [&](std::uint64_t index) { return std::string(profile.parts(field::kString).at(index)); };
   std::map<std::uint64_t, Message> functions;
   for (const std::string_view bytes : profile.parts(field::kFunction))
@@ -87,7 +87,9 @@ std::map<std::uint64_t, Frames> locations_in(Message& profile) {
     if (frames.empty()) frames.emplace_back();
     frames.back().inlined = false;
     if (const std::uint64_t address = location.number(field::kAddress))
-      for (Frame& frame : frames) frame.address = ModuleAddr{address};
+      for (const ModuleAddr place = recording.locate({.value = address, .function = frames.back().function});
+           Frame& frame : frames)
+        frame.address = place;
   }
   return locations;
 }
@@ -132,7 +134,7 @@ ValuePlaces choose_values(Message& profile, const ProfileRequest& request) {
 
 Profile profile_in(Message message, const ProfileRequest& request) {
   const auto [value, count] = choose_values(message, request);
-  const std::map<std::uint64_t, Frames> locations = locations_in(message);
+  const std::map<std::uint64_t, Frames> locations = locations_in(message, request.recording);
   Profile profile;
   for (const std::string_view bytes : message.parts(field::kSample)) {
     Message sample(bytes);

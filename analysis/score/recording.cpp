@@ -14,7 +14,7 @@
 
 namespace pmusim {
 
-Recording::Recording(const Run& run) : run_(&run) {
+Recording::Recording(const Run& run) : run_(&run), finder_(std::make_shared<AddressFinder>(run)) {
   const SamplingPlan& plan = run.record().envelope.spec.sampling;
   first_event_ = plan.events.front();
   if (run.record().envelope.spec.samplers.empty()) return;
@@ -45,25 +45,9 @@ bool Recording::is_code(ModuleAddr address) const {
   return run_ == nullptr || address == kKernelAddress || run_->places().function_at(address) != nullptr;
 }
 
-std::vector<ModuleAddr> Recording::executed() const {
-  std::vector<ModuleAddr> addresses;
-  if (!run_) return addresses;
-  for (const Truth::InstructionRow& row : run_->instructions()) addresses.push_back(row.address);
-  std::ranges::sort(addresses);
-  return addresses;
-}
-
 const Symbols& Recording::symbols() const {
   static const Symbols none(std::vector<Function>{});
   return run_ ? run_->places().symbols() : none;
-}
-
-ModuleAddr Recording::locate(VirtAddr address) const {
-  if (!run_) return ModuleAddr{raw(address)};
-  for (const Truth::ProcessRow& process : run_->truth().processes)
-    for (const Truth::Load& load : process.loads)
-      if (load.begin <= address && address < load.end) return in_module(load.module, address - load.bias);
-  return ModuleAddr{raw(address)};
 }
 
 std::set<std::string> Recording::names() const {

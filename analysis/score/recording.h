@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "analysis/run/run.h"
+#include "analysis/score/address_finder.h"
 
 namespace pmusim {
 
@@ -34,17 +36,20 @@ class Recording {
   }
 
   [[nodiscard]] bool is_code(ModuleAddr address) const;
-  // The addresses of the instructions that ran, in order.
-  [[nodiscard]] std::vector<ModuleAddr> executed() const;
+  [[nodiscard]] bool has_run(ModuleAddr address) const { return finder_ && finder_->has_run(address); }
+  [[nodiscard]] bool names_module(const std::string& file) const {
+    return finder_ && finder_->names_module(file);
+  }
+  [[nodiscard]] ModuleAddr locate(const ToolAddress& address) const {
+    return finder_ ? finder_->find(address) : ModuleAddr{address.value};
+  }
   [[nodiscard]] const Symbols& symbols() const;
-  // What a tool means by an address: one at which a process had some module, or else one of the program's
-  // own.
-  [[nodiscard]] ModuleAddr locate(VirtAddr address) const;
   // Every spelling of the program's functions, and its lines that ran, as FILE:LINE without the folder.
   [[nodiscard]] std::set<std::string> names() const;
 
  private:
   const Run* run_ = nullptr;
+  std::shared_ptr<AddressFinder> finder_;
   std::vector<Sampler> samplers_;
   Event first_event_ = Event::CpuCycles;
   std::uint64_t period_ = 1;

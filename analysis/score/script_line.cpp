@@ -53,26 +53,28 @@ std::size_t start_of_tail(std::string_view text) {
       {text.find(" ilen: "), text.find(" insn: "), text.find(" ABI:"), text.find("\t IPC: "), text.size()});
 }
 
-// A name may end in parentheses too, but has no space before them.
-std::string_view without_dso(std::string_view text) {
+// Where its file begins, in parentheses. A name may end in those too, but has no space before them.
+std::size_t start_of_dso(std::string_view text) {
   int depth = 0;
   for (std::size_t at = text.size(); text.ends_with(')') && at-- > 0;) {
     depth += static_cast<int>(text[at] == ')') - static_cast<int>(text[at] == '(');
-    if (depth == 0) return at == 0 || text[at - 1] == ' ' ? text.substr(0, at) : text;
+    if (depth == 0) return at == 0 || text[at - 1] == ' ' ? at : text.size();
   }
-  return text;
+  return text.size();
 }
 
 // `text` is what follows the address.
-Frame frame_at(std::string_view address, std::string_view text) {
-  Frame frame{address_in(address)};
+ScriptFrame frame_at(std::string_view address, std::string_view text) {
+  ScriptFrame frame{{address_in(address).value_or(0)}};
   // Names with spaces leave no telling where the symbol ends and the branches begin.
   if (has_branches(text)) return frame;
   text = trimmed(text.substr(0, start_of_tail(text)));
   frame.inlined = text.ends_with("(inlined)");
-  text = trimmed(without_dso(text));
+  const std::size_t dso = start_of_dso(text);
+  if (dso != text.size()) frame.address.module = text.substr(dso + 1, text.size() - dso - 2);
+  text = trimmed(text.substr(0, dso));
   text = text.substr(0, text.find("+0x"));
-  if (text != "[unknown]") frame.function = text;
+  if (text != "[unknown]") frame.address.function = text;
   return frame;
 }
 
@@ -121,7 +123,7 @@ SampleLine sample_line_in(std::string_view text) {
   return line;
 }
 
-std::optional<Frame> chain_frame_in(std::string_view text) {
+std::optional<ScriptFrame> chain_frame_in(std::string_view text) {
   text = trimmed(text);
   const Word address{text.substr(0, text.find(' '))};
   return address.is_hex() ? std::optional(frame_at(address.text, text.substr(address.text.size())))

@@ -14,12 +14,21 @@
 
 namespace pmusim {
 
+struct ScriptFrame {
+  ToolAddress address;
+  bool inlined = false;
+
+  [[nodiscard]] Frame located_in(const Recording& recording) const {
+    return {recording.locate(address), address.function, "", inlined};
+  }
+};
+
 // A sample's first line, which may lack any field.
 struct SampleLine {
   bool has_time = false;
   std::optional<double> period;
   std::string_view event;
-  std::optional<Frame> frame;
+  std::optional<ScriptFrame> frame;
   bool hides_address = false;  // it has branches, and no address stands apart from them
 
   // Whether it has a field that no other kind of line has.
@@ -29,7 +38,7 @@ struct SampleLine {
 SampleLine sample_line_in(std::string_view text);
 
 // The frame on a line that begins with its address.
-std::optional<Frame> chain_frame_in(std::string_view text);
+std::optional<ScriptFrame> chain_frame_in(std::string_view text);
 // Whether it is indented as perf indents a frame, with a tab or the spaces that one becomes.
 bool is_indented_as_frame(std::string_view text);
 

@@ -38,11 +38,11 @@ std::vector<std::string_view> split_at(std::string_view text, std::string_view s
   return parts;
 }
 
-std::optional<ModuleAddr> address_in(std::string_view word) {
+std::optional<std::uint64_t> address_in(std::string_view word) {
   if (word.starts_with("0x")) word.remove_prefix(2);
   std::uint64_t address = 0;
   const auto [end, problem] = std::from_chars(word.begin(), word.end(), address, 16);
-  return problem == std::errc() && end == word.end() ? std::optional(ModuleAddr{address}) : std::nullopt;
+  return problem == std::errc() && end == word.end() ? std::optional(address) : std::nullopt;
 }
 
 std::optional<double> amount_in(std::string_view word) {
@@ -55,14 +55,18 @@ std::optional<double> amount_in(std::string_view word) {
              : std::nullopt;
 }
 
-Frame frame_in(std::string_view text) {
+Frame frame_in(std::string_view text, const Recording& recording, ToolAddress::Kind kind) {
   text = trimmed(text);
   Frame frame{.inlined = take_suffix(text, "_[i]") || take_suffix(text, " (inlined)")};
   if (take_suffix(text, "_[k]") || text.starts_with(kKernelName)) text = kKernelName;
-  text = text.substr(0, text.rfind("+0x"));
+  const std::size_t plus = std::min(text.rfind("+0x"), text.size());
+  const std::optional<std::uint64_t> offset = address_in(text.substr(std::min(plus + 1, text.size())));
+  text = text.substr(0, plus);
   const std::size_t colon = text.rfind(':');
-  if (text.starts_with("0x") && address_in(text))
-    frame.address = address_in(text);
+  if (const std::optional<std::uint64_t> address = address_in(text); address && text.starts_with("0x"))
+    frame.address = recording.locate({*address, kind});
+  else if (offset && recording.names_module(std::string(text)))
+    frame.address = recording.locate({*offset, ToolAddress::Kind::InModule, std::string(text)});
   else if (text.ends_with(":0") || text.ends_with(":?"))  // as addr2line says that it has none
     frame.line = kNoLine;
   else if (colon != std::string_view::npos && amount_in(text.substr(colon + 1)))

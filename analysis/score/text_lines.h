@@ -30,10 +30,12 @@ std::string_view take_word(std::string_view& text);
 // The parts that are not blank, without their spaces.
 std::vector<std::string_view> split_at(std::string_view text, std::string_view separator);
 
-std::optional<ModuleAddr> address_in(std::string_view word);
+std::optional<std::uint64_t> address_in(std::string_view word);
 // A number that is not negative, with a decimal point or comma.
 std::optional<double> amount_in(std::string_view word);
-// A symbol, an address or a FILE:LINE, with any of the marks that perf and flame graphs add.
-Frame frame_in(std::string_view text);
+// A symbol, an address, MODULE+0xOFFSET or FILE:LINE, with any of the marks that perf and flame graphs add.
+// `kind` is that of a bare address.
+Frame frame_in(std::string_view text, const Recording& recording = {},
+               ToolAddress::Kind kind = ToolAddress::Kind::InProcess);
 
 }  // namespace pmusim

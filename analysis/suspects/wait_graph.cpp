@@ -22,6 +22,7 @@ Role role_of(const Run& run, const Truth::WaitRow& wait) {
   if (wait.kind == WaitKind::SpinLock) return Role::Lock;
   if (wait.kind == WaitKind::LatePeer && wait.waker != ThreadId::None) return Role::Meeting;
   if (wait.waker == ThreadId::None) return wait.kind == WaitKind::Storage ? Role::Storage : Role::Idle;
+  if (wait.kind == WaitKind::Child) return Role::Join;
   // The kernel sees only a futex. The library's innermost functions say what it is for.
   constexpr int kFramesToAsk = 3;
   StackId stack = wait.stack;

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <optional>
+#include <span>
 
 #include "models/core/context.h"
 #include "models/core/window.h"
@@ -27,23 +27,21 @@ class Rewinder : public PastState {
     return context_.hart->registers[name];
   }
 
-  [[nodiscard]] std::optional<VirtAddr> word_before(Sequence at, VirtAddr address) const override {
-    const std::byte* host =
-        offset_in(address, 8_B) == 0_B ? context_.memory->peek(address, Access::Read).host : nullptr;
-    if (!host) return std::nullopt;
-    std::uint64_t word = 0;
-    std::memcpy(&word, host, sizeof word);
-    word = stores_.overlay(address, 8_B, word);
+  [[nodiscard]] VirtAddr resumes_at() const override { return context_.hart->pc; }
+
+  [[nodiscard]] std::size_t words_before(Sequence at, VirtAddr address,
+                                         std::span<std::uint64_t> words) const override {
+    const std::span<std::uint64_t> copied = words.first(copy_present(address, words));
+    const std::span<std::byte> bytes = std::as_writable_bytes(copied);
     for (Sequence later = window_.executed; later-- > at;) {
       const Effect& effect = window_.effect(later);
-      if (round_down(effect.address, 8_B) != address) continue;
-      const Instruction& instruction = *effect.instruction;
-      if (instruction.kind != OpClass::Store) continue;
-      const Bytes offset = effect.address - address;
-      const Bytes size = std::min(Bytes{instruction.access_size}, 8_B - offset);
-      std::memcpy(reinterpret_cast<std::byte*>(&word) + raw(offset), &effect.old_memory, raw(size));
+      const std::size_t offset = raw(effect.address - address);
+      if (offset >= bytes.size() || effect.instruction->kind != OpClass::Store) continue;
+      std::memcpy(&bytes[offset], &effect.old_memory,
+                  std::min<std::size_t>(
+                      {effect.instruction->access_size, sizeof effect.old_memory, bytes.size() - offset}));
     }
-    return VirtAddr{word};
+    return copied.size();
   }
 
   [[nodiscard]] bool is_code(VirtAddr address) const override {
@@ -51,6 +49,20 @@ class Rewinder : public PastState {
   }
 
  private:
+  // As the thread sees them now.
+  [[nodiscard]] std::size_t copy_present(VirtAddr address, std::span<std::uint64_t> words) const {
+    if (offset_in(address, 8_B) != 0_B) return 0;
+    const std::byte* host = nullptr;
+    for (std::size_t index = 0; index < words.size(); ++index, address += 8_B, host += 8) {
+      if (!host || offset_in(address, kPageSize) == 0_B)
+        host = context_.memory->peek(address, Access::Read).host;
+      if (!host) return index;
+      std::memcpy(&words[index], host, 8);
+      words[index] = stores_.overlay(address, 8_B, words[index]);
+    }
+    return words.size();
+  }
+
   Window& window_;
   const StoreBuffer& stores_;
   Context context_;

@@ -9,7 +9,7 @@
 
 namespace pmusim {
 
-// What unwinders and profilers must know of an instruction set.
+// What unwinders and profilers must know of an instruction set. Its registers are numbered as in DWARF.
 struct Conventions {
   std::string_view name;    // as uname gives it
   std::string_view cpu_id;  // as perf records it

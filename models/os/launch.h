@@ -1,6 +1,7 @@
 // What a program is started with, and how it ends.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -48,6 +49,14 @@ struct ProcessOptions {
     return "allow " + path;
   };
 };
+
+// Whether the loader is asked to put a library before the program's own.
+inline bool has_preload(std::span<const std::string> environment) {
+  constexpr std::string_view kStart = "LD_PRELOAD=";
+  return std::ranges::any_of(environment, [&](const std::string& variable) {
+    return variable.starts_with(kStart) && variable != kStart;
+  });
+}
 
 // The machine as the kernel sees it.
 struct Platform {

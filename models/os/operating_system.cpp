@@ -91,7 +91,10 @@ void start_root(Kernel& kernel, Container& container, const ProcessPlacement& pl
   container.announce(&TaskWatcher::created, thread, nullptr, Time{});
   try {
     const ResolvedPath place = place_at(*process, kAtWorkingDirectory, request.path, LastLink::Follow);
-    if (!start_executable(thread, open_executable(*process, place, request), Time{}))
+    const Executable executable = open_executable(*process, place, request);
+    if (!executable.loader && has_preload(request.environment))
+      container.warn_once("LD_PRELOAD does nothing to this program, which is linked statically");
+    if (!start_executable(thread, executable, Time{}))
       throw Error("the machine has too little memory to start the program");
   } catch (const Errno& error) {
     if (error.code == E2BIG)

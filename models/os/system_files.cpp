@@ -14,6 +14,7 @@
 #include "models/os/generated_file.h"
 #include "models/os/mapped_memory.h"
 #include "models/os/special_files.h"
+#include "models/os/target.h"
 
 namespace pmusim {
 namespace {
@@ -49,9 +50,8 @@ void install_topology(FileSystem& files, const Topology& topology) {
     install_line(files, folder + "thread_siblings_list", core);
     install_line(files, folder + "core_siblings_list",
                  number_list(core / per_socket * per_socket, per_socket));
-    processors += fmt::format(
-        "processor\t: {0}\nhart\t\t: {0}\nisa\t\t: rv64imafdcv_zicbop_zicond_zba_zbb_zbs\nmmu\t\t: sv48\n\n",
-        core);
+    processors += fmt::format("processor\t: {0}\nhart\t\t: {0}\nisa\t\t: {1}\nmmu\t\t: sv48\n\n", core,
+                              target::kIsaString);
   }
   install_generated(files, "/proc/cpuinfo", [processors] { return processors; });
 }

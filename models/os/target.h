@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "models/isa/riscv/extensions.h"
 #include "models/isa/riscv/hart.h"
 #include "models/isa/riscv/instruction_set.h"
 
@@ -14,6 +15,7 @@ namespace pmusim::target {
 
 using Hart = riscv::Hart;
 using riscv::instruction_set;
+using riscv::kIsaString;
 using riscv::kReturnAddress;
 using riscv::kStackPointer;
 inline constexpr Register kThreadPointer = 4;

@@ -122,8 +122,11 @@ class PastState {
   virtual ~PastState() = default;
   [[nodiscard]] virtual const Conventions& conventions() const = 0;
   [[nodiscard]] virtual std::uint64_t register_before(Sequence at, Register name) const = 0;
-  // Nothing unless the address is aligned and its page present.
-  [[nodiscard]] virtual std::optional<VirtAddr> word_before(Sequence at, VirtAddr address) const = 0;
+  // Where a thread that is in the kernel will go on.
+  [[nodiscard]] virtual VirtAddr resumes_at() const = 0;
+  // Returns how many it has copied: none from an unaligned address, and none from the first absent page on.
+  [[nodiscard]] virtual std::size_t words_before(Sequence at, VirtAddr address,
+                                                 std::span<std::uint64_t> words) const = 0;
   [[nodiscard]] virtual bool is_code(VirtAddr address) const = 0;
 };
 

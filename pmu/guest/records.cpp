@@ -44,33 +44,6 @@ void add_call_chain(const perf_event_attr& attributes, const Sample& sample, Rec
   body.insert(body.end(), chain.begin(), chain.end());
 }
 
-void add_registers(std::uint64_t mask, const Sample& sample, VirtAddr pc, RecordWords& body) {
-  body.push_back(PERF_SAMPLE_REGS_ABI_64);
-  for (const Register name : sample.past->conventions().sampled_registers) {
-    if (has(mask, 1))
-      body.push_back(name == kNoRegister ? raw(pc) : sample.past->register_before(sample.at, name));
-    mask >>= 1;
-  }
-}
-
-// The user stack's dump: its size, its words, and how many bytes of them could be copied.
-void add_stack(Bytes wanted, const Sample& sample, RecordWords& body) {
-  constexpr std::size_t kMostWords = 0xffff / 8 - 45;  // in a record, with room for the fields behind
-  const std::size_t words = std::min<std::size_t>(wanted / 8_B, kMostWords - body.size());
-  body.push_back(8 * words);
-  if (words == 0) return;
-  const std::size_t first = body.size();
-  for (VirtAddr at{sample.past->register_before(sample.at, sample.past->conventions().stack_pointer)};
-       body.size() < first + words; at += 8_B) {
-    const std::optional<VirtAddr> word = sample.past->word_before(sample.at, at);
-    if (!word) break;
-    body.push_back(raw(*word));
-  }
-  const std::size_t copied = body.size() - first;
-  body.resize(first + words);
-  body.push_back(8 * copied);
-}
-
 // The last fields. All threads are in the root cgroup, and there is no AUX data.
 void add_pages(const EventRequest& request, const Sample& sample, const AddressSpace& memory,
                RecordWords& body) {
@@ -92,7 +65,6 @@ std::string sample_record(const EventRequest& request, std::uint64_t id, const S
                           const RecordWords& counts, const Thread& thread) {
   const perf_event_attr& attributes = request.attributes;
   const bool in_kernel = sample.ip == kKernelIp;
-  const VirtAddr pc = in_kernel ? thread.hart.pc : sample.ip;
   RecordWords body;
   add_wanted(request, body,
              {{PERF_SAMPLE_IDENTIFIER, id},
@@ -111,13 +83,13 @@ std::string sample_record(const EventRequest& request, std::uint64_t id, const S
              {{PERF_SAMPLE_RAW, kFourZeroBytes}, {PERF_SAMPLE_BRANCH_STACK, sample.branches.size()}});
   for (const TakenBranch& branch : sample.branches)
     body.insert(body.end(), {raw(branch.from), raw(branch.to), branch.mispredicted ? 1U : 2U});
-  if (request.wants(PERF_SAMPLE_REGS_USER)) add_registers(attributes.sample_regs_user, sample, pc, body);
+  if (request.wants(PERF_SAMPLE_REGS_USER)) add_registers(attributes.sample_regs_user, sample, body);
   if (request.wants(PERF_SAMPLE_STACK_USER)) add_stack(Bytes{attributes.sample_stack_user}, sample, body);
   add_wanted(request, body,
              {{PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT, raw(sample.access.latency)},
               {PERF_SAMPLE_DATA_SRC, encode_data_source(sample.access)},
               {PERF_SAMPLE_TRANSACTION, 0}});
-  if (request.wants(PERF_SAMPLE_REGS_INTR)) add_registers(attributes.sample_regs_intr, sample, pc, body);
+  if (request.wants(PERF_SAMPLE_REGS_INTR)) add_registers(attributes.sample_regs_intr, sample, body);
   add_pages(request, sample, thread.space->memory, body);
   const unsigned level = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
   return with_header(

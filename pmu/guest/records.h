@@ -7,6 +7,7 @@
 
 #include "models/os/mapped_memory.h"
 #include "pmu/guest/request.h"
+#include "pmu/perf_data/user_state.h"
 #include "pmu/sampling/sample.h"
 
 namespace pmusim {
@@ -22,8 +23,6 @@ struct Occasion {
   CoreId core{};
   Time time{};
 };
-
-using RecordWords = std::vector<std::uint64_t>;
 
 // `counts` is what `read` would give.
 std::string sample_record(const EventRequest& request, std::uint64_t id, const Sample& sample,

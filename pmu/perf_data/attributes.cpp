@@ -71,7 +71,8 @@ std::optional<Event> event_encoded_as(std::uint32_t type, std::uint64_t config) 
   return std::nullopt;
 }
 
-perf_event_attr attributes_of(Event event, const SamplingPlan& plan, bool memory) {
+perf_event_attr sampling_attributes(Event event, const SamplingPlan& plan, bool memory,
+                                    std::uint64_t registers) {
   const PerfEncoding encoding = encoding_of(event);
   perf_event_attr attributes{};
   attributes.type = encoding.type;
@@ -82,6 +83,12 @@ perf_event_attr attributes_of(Event event, const SamplingPlan& plan, bool memory
   attributes.sample_type = kPerfSampleType;
   if (plan.call_stacks) attributes.sample_type |= PERF_SAMPLE_CALLCHAIN;
   if (memory) attributes.sample_type |= kPerfMemoryFields;
+  if (plan.stack_dump != 0_B) {
+    attributes.sample_type |= kPerfUserStateFields;
+    attributes.sample_regs_user = registers;
+    attributes.sample_stack_user = static_cast<std::uint32_t>(plan.stack_dump);
+    attributes.exclude_callchain_user = 1;
+  }
   if (plan.branches) {
     attributes.sample_type |= PERF_SAMPLE_BRANCH_STACK;
     attributes.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;

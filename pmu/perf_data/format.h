@@ -56,21 +56,7 @@ inline constexpr std::uint64_t kPerfSampleType = PERF_SAMPLE_IDENTIFIER | PERF_S
 inline constexpr std::uint64_t kPerfMemoryFields =
     PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT | PERF_SAMPLE_DATA_SRC;
 
-// A sample has these two parts, with its data address between them. Then come its call chain, branches,
-// weight and data source. Each is there if the sample type says so.
-struct PerfSampleStart {
-  std::uint64_t id = 0;  // the event's place in the file, from 1
-  std::uint64_t ip = 0;
-  std::int32_t pid = 0;
-  std::int32_t tid = 0;
-  std::uint64_t nanoseconds = 0;
-};
-
-struct PerfSampleRest {
-  std::uint32_t cpu = 0;
-  std::uint32_t reserved = 0;
-  std::uint64_t period = 0;
-};
+inline constexpr std::uint64_t kPerfUserStateFields = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 
 // A chain keeps its innermost frames. With no limit, the truth of a deep recursion would grow as its square.
 inline constexpr std::size_t kPerfMaxFrames = 1024;

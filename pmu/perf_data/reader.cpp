@@ -2,17 +2,22 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "pmu/dictionary/dictionary.h"
 #include "pmu/exact/truth.h"
 #include "pmu/perf_data/format.h"
 #include "pmu/perf_data/mapped_modules.h"
+#include "pmu/perf_data/user_state.h"
 #include "support/error.h"
+#include "workloads/elf/dwarf_unwinder.h"
 
 namespace pmusim {
 namespace {
@@ -20,7 +25,7 @@ namespace {
 class PerfDataReader {
  public:
   PerfDataReader(const std::filesystem::path& file, const Symbols& symbols)
-      : name_(file), stream_(file, std::ios::binary), mapped_(symbols) {
+      : name_(file), stream_(file, std::ios::binary), symbols_(symbols), mapped_(symbols) {
     if (!stream_) throw Error("cannot read {}: {}", name_, std::strerror(errno));
     header_ = get<PerfFileHeader>();
     require(header_.magic == kPerfMagic && header_.size == sizeof header_,
@@ -46,6 +51,33 @@ class PerfDataReader {
         stream_.ignore(static_cast<std::streamsize>(size));
       }
     }
+  }
+
+  [[nodiscard]] bool has_stack_dumps() const {
+    return !events_.empty() && (events_.front().fields & kPerfUserStateFields) != 0;
+  }
+
+  // Overwrites the last sample in a copy of the file. Its callers go into its chain, and it keeps its size by
+  // a dump of which nothing was copied.
+  void store_unwound(std::ostream& copy) {
+    if (!parts_.unwound_from) return;
+    RecordWords chain = chain_start(*parts_.unwound_from, true);
+    for (const VirtAddr caller : chain_) chain.push_back(raw(caller));
+    constexpr std::size_t kOtherWords = 5;  // the chain's length, the ABI, and the least dump
+    const std::size_t room = words_.size() - parts_.before_chain.size() - parts_.branches.size() -
+                             parts_.behind_stack.size() - kOtherWords;
+    chain.resize(std::min(chain.size(), room));
+    const std::size_t dump = 1 + room - chain.size();
+
+    RecordWords words(parts_.before_chain.begin(), parts_.before_chain.end());
+    words.push_back(chain.size());
+    words.insert(words.end(), chain.begin(), chain.end());
+    words.insert(words.end(), parts_.branches.begin(), parts_.branches.end());
+    words.insert(words.end(), {PERF_SAMPLE_REGS_ABI_NONE, 8 * dump});
+    words.resize(words.size() + dump + 1);
+    words.insert(words.end(), parts_.behind_stack.begin(), parts_.behind_stack.end());
+    const auto size = static_cast<std::streamsize>(8 * words.size());
+    copy.seekp(stream_.tellg() - size).write(reinterpret_cast<const char*>(words.data()), size);
   }
 
  private:
@@ -93,8 +125,8 @@ class PerfDataReader {
     read(&attributes, kPerfAttrSize);
     const auto id_count = get<std::uint32_t>();
     const auto name_size = get<std::uint32_t>();
-    require((attributes.sample_type &
-             ~(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK | kPerfMemoryFields)) == kPerfSampleType &&
+    require((attributes.sample_type & ~(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK | kPerfMemoryFields |
+                                        kPerfUserStateFields)) == kPerfSampleType &&
                 id_count == 1 && name_size < kLongestName,
             "its events are not as pmusim writes them");
     std::array<char, kLongestName> name{};
@@ -137,54 +169,97 @@ class PerfDataReader {
     if (processes[0] != processes[1]) mapped_.fork(processes[0], processes[1]);
   }
 
-  StoredSample read_sample(std::size_t size) {
-    const auto fields = get<PerfSampleStart>();
-    require(fields.id - 1 < events_.size() && fields.tid >= kFirstTaskNumber,
-            "a sample has an unknown event or thread");
-    const SampledEvent& event = events_[fields.id - 1];
-    callers_.clear();
-    const bool memory = (event.fields & kPerfMemoryFields) != 0;
-    if (memory) get<VirtAddr>();
-    const auto rest = get<PerfSampleRest>();
-    std::size_t expected_size = sizeof fields + sizeof rest + (memory ? 3 * sizeof(std::uint64_t) : 0);
-    if ((event.fields & PERF_SAMPLE_CALLCHAIN) != 0) {
-      const auto entries = get<std::uint64_t>();
-      const std::vector<std::uint64_t> start =
-          VirtAddr{fields.ip} == kKernelIp
-              ? std::vector<std::uint64_t>{PERF_CONTEXT_KERNEL, fields.ip, PERF_CONTEXT_USER}
-              : std::vector<std::uint64_t>{PERF_CONTEXT_USER, fields.ip};
-      require(entries >= start.size() && entries < kPerfMaxFrames + start.size(),
-              "a call chain is not valid");
-      for (const std::uint64_t expected : start)
-        require(get<std::uint64_t>() == expected, "a call chain is not valid");
-      chain_.resize(entries - start.size());
-      read(chain_.data(), chain_.size() * sizeof(VirtAddr));
-      // A call may be the last instruction of its mapping.
-      for (const VirtAddr caller : chain_) callers_.push_back(mapped_.find(fields.pid, caller - 1_B) + 1_B);
-      expected_size += (1 + entries) * sizeof(std::uint64_t);
-    }
-    std::size_t unread = memory ? 2 * sizeof(std::uint64_t) : 0;
-    if ((event.fields & PERF_SAMPLE_BRANCH_STACK) != 0) {
-      const std::size_t branches = get<std::uint64_t>() * sizeof(perf_branch_entry);
-      expected_size += sizeof(std::uint64_t) + branches;
-      unread += branches;
-    }
-    require(size == expected_size, "a sample has the wrong size");
-    stream_.ignore(static_cast<std::streamsize>(unread));
-    return {.event = event.event,
-            .ip = mapped_.find(fields.pid, VirtAddr{fields.ip}),
-            .period = rest.period,
-            .time = 1_ns * fields.nanoseconds,
-            .core = static_cast<CoreId>(rest.cpu),
-            .thread = static_cast<ThreadId>(fields.tid - kFirstTaskNumber),
-            .callers = callers_};
+  std::span<std::uint64_t> take_words(std::uint64_t count) {
+    require(count <= unread_.size(), "a sample has the wrong size");
+    return std::exchange(unread_, unread_.subspan(count)).first(count);
   }
+  std::uint64_t take_word() { return take_words(1).front(); }
+
+  StoredSample read_sample(std::size_t size) {
+    require(size % 8 == 0, "a sample has the wrong size");
+    words_.resize(size / 8);
+    read(words_.data(), size);
+    unread_ = words_;
+    const std::uint64_t id = take_word();
+    const VirtAddr ip{take_word()};
+    const auto [process, thread] = std::bit_cast<std::array<int, 2>>(take_word());
+    require(id - 1 < events_.size() && thread >= kFirstTaskNumber, "a sample has an unknown event or thread");
+    const auto [event, fields] = events_[id - 1];
+    StoredSample sample{.event = event,
+                        .ip = mapped_.find(process, ip),
+                        .time = 1_ns * take_word(),
+                        .thread = static_cast<ThreadId>(thread - kFirstTaskNumber)};
+    const bool memory = (fields & kPerfMemoryFields) != 0;
+    if (memory) take_word();
+    sample.core = static_cast<CoreId>(take_word());
+    sample.period = take_word();
+
+    parts_ = {.before_chain = std::span(words_).first(words_.size() - unread_.size())};
+    chain_.clear();
+    const bool has_stack_dump = (fields & kPerfUserStateFields) != 0;
+    if (has(fields, PERF_SAMPLE_CALLCHAIN)) read_chain(ip, has_stack_dump);
+    if (has(fields, PERF_SAMPLE_BRANCH_STACK)) {
+      const std::span<const std::uint64_t> start = unread_;
+      const auto branches = static_cast<std::uint32_t>(take_word());
+      parts_.branches = start.first(1 + take_words(std::uint64_t{3} * branches).size());
+    }
+    if (has_stack_dump) unwind(process, ip);
+    parts_.behind_stack = take_words(memory ? 2 : 0);
+    require(unread_.empty(), "a sample has the wrong size");
+
+    callers_.clear();
+    // A call may be the last instruction of its mapping.
+    for (const VirtAddr caller : chain_) callers_.push_back(mapped_.find(process, caller - 1_B) + 1_B);
+    sample.callers = callers_;
+    return sample;
+  }
+
+  void read_chain(VirtAddr ip, bool has_stack_dump) {
+    const std::span<const std::uint64_t> entries = take_words(take_word());
+    const RecordWords start = chain_start(ip, !has_stack_dump);
+    require(entries.size() >= start.size() && entries.size() < kPerfMaxFrames + start.size() &&
+                std::ranges::equal(entries.first(start.size()), start),
+            "a call chain is not valid");
+    for (const std::uint64_t caller : entries.subspan(start.size())) chain_.push_back(VirtAddr{caller});
+  }
+
+  void unwind(int process, VirtAddr ip) {
+    if (!unwinder_) unwinder_.emplace(symbols_);
+    require(take_word() == PERF_SAMPLE_REGS_ABI_64, "a sample has no registers");
+    const std::span<const std::uint64_t> registers = take_words(unwinder_->register_count());
+    const std::span<const std::uint64_t> stack = take_words(take_word() / 8);
+    const std::uint64_t copied = stack.empty() ? 0 : take_word() / 8;
+    require(copied <= stack.size(), "a sample has the wrong size");
+    chain_ = unwinder_->frames(
+        {registers, stack.first(copied)}, [&](VirtAddr address) { return mapped_.find(process, address); },
+        kPerfMaxFrames - 1);
+    // The first is no return address, and the kernel may have been entered at a function's first byte.
+    if (ip == kKernelIp)
+      chain_.front() += 1_B;
+    else
+      chain_.erase(chain_.begin());
+    parts_.unwound_from = ip;
+  }
+
+  // The last sample's other fields.
+  struct Parts {
+    std::span<const std::uint64_t> before_chain;
+    std::span<const std::uint64_t> branches;
+    std::span<const std::uint64_t> behind_stack;
+    std::optional<VirtAddr> unwound_from;
+  };
 
   std::string name_;
   std::ifstream stream_;
+  const Symbols& symbols_;
   PerfFileHeader header_;
   std::vector<SampledEvent> events_;
   MappedModules mapped_;
+  std::optional<DwarfUnwinder> unwinder_;
+
+  RecordWords words_;  // of the last sample
+  std::span<std::uint64_t> unread_;
+  Parts parts_;
   std::vector<VirtAddr> chain_;
   std::vector<ModuleAddr> callers_;
 };
@@ -194,6 +269,20 @@ class PerfDataReader {
 void read_perf_data(const std::filesystem::path& file, const Symbols& symbols,
                     const std::function<void(const StoredSample&)>& take) {
   PerfDataReader(file, symbols).read_samples(take);
+}
+
+bool has_stack_dumps(const std::filesystem::path& file, const Symbols& symbols) {
+  return PerfDataReader(file, symbols).has_stack_dumps();
+}
+
+void copy_with_call_chains(const std::filesystem::path& file, const Symbols& symbols,
+                           const std::filesystem::path& copy) {
+  std::filesystem::copy_file(file, copy);
+  std::filesystem::permissions(copy, std::filesystem::perms::owner_write, std::filesystem::perm_options::add);
+  std::fstream stream(copy, std::ios::in | std::ios::out | std::ios::binary);
+  PerfDataReader reader(file, symbols);
+  reader.read_samples([&](const StoredSample& /*sample*/) { reader.store_unwound(stream); });
+  if (!stream.flush()) throw Error("cannot write {}: {}", copy.string(), std::strerror(errno));
 }
 
 }  // namespace pmusim

@@ -24,4 +24,10 @@ struct StoredSample {
 void read_perf_data(const std::filesystem::path& file, const Symbols& symbols,
                     const std::function<void(const StoredSample&)>& take);
 
+// Whether its samples are yet to be unwound, as `read_perf_data` does.
+bool has_stack_dumps(const std::filesystem::path& file, const Symbols& symbols);
+// The same file with their callers in place of their stacks, for a perf that cannot unwind them.
+void copy_with_call_chains(const std::filesystem::path& file, const Symbols& symbols,
+                           const std::filesystem::path& copy);
+
 }  // namespace pmusim

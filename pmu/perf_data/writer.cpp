@@ -36,9 +36,8 @@ void put_string(std::string& bytes, std::string_view text) {
   bytes += stored;
 }
 
-void put_attributes(std::string& bytes, Event event, const SamplingPlan& plan, bool memory) {
-  const perf_event_attr attributes = attributes_of(event, plan, memory);
-  bytes += bytes_of(attributes).substr(0, kPerfAttrSize);
+std::uint64_t all_registers(const Conventions& isa) {
+  return (std::uint64_t{1} << isa.sampled_registers.size()) - 1;
 }
 
 std::string build_id_record(std::span<const std::byte> id, std::string_view file) {
@@ -52,19 +51,6 @@ std::string build_id_record(std::span<const std::byte> id, std::string_view file
   const perf_event_header header{.misc = PERF_RECORD_MISC_USER | kHasSize,
                                  .size = static_cast<std::uint16_t>(sizeof header + body.size())};
   return body.insert(0, bytes_of(header));
-}
-
-std::string event_names_feature(const SamplingPlan& plan, bool memory) {
-  constexpr std::uint32_t kIdsPerEvent = 1;
-  std::string bytes;
-  put(bytes, static_cast<std::uint32_t>(plan.events.size()), kPerfAttrSize);
-  for (std::uint64_t id = 1; const Event event : plan.events) {
-    put_attributes(bytes, event, plan, memory);
-    put(bytes, kIdsPerEvent);
-    put_string(bytes, name_of(event));
-    put(bytes, id++);
-  }
-  return bytes;
 }
 
 // The simulated system, as its uname names it. Nothing comes from the host or names the workload, so that a
@@ -124,11 +110,30 @@ PerfDataWriter::PerfDataWriter(const std::filesystem::path& file, const PerfData
   write_kernel_symbol();
 }
 
+std::string PerfDataWriter::attributes_of(Event event) const {
+  const perf_event_attr attributes =
+      sampling_attributes(event, plan_, memory_, all_registers(subject_.conventions));
+  return std::string(bytes_of(attributes).substr(0, kPerfAttrSize));
+}
+
+std::string PerfDataWriter::event_names_feature() const {
+  constexpr std::uint32_t kIdsPerEvent = 1;
+  std::string bytes;
+  put(bytes, static_cast<std::uint32_t>(plan_.events.size()), kPerfAttrSize);
+  for (const Event event : plan_.events) {
+    bytes += attributes_of(event);
+    put(bytes, kIdsPerEvent);
+    put_string(bytes, name_of(event));
+    put(bytes, ids_[event]);
+  }
+  return bytes;
+}
+
 void PerfDataWriter::write_attributes() {
   std::string ids;
   std::string attributes;
   for (std::uint64_t id = 1; const Event event : plan_.events) {
-    put_attributes(attributes, event, plan_, memory_);
+    attributes += attributes_of(event);
     put(attributes, PerfSection{sizeof header_ + ids.size(), sizeof id});
     put(ids, id);
     ids_[event] = id++;
@@ -185,31 +190,37 @@ void PerfDataWriter::write_switch(const RecordPlace& where, std::uint16_t misc) 
   write_other(PERF_RECORD_SWITCH, where, misc);
 }
 
+// Beside a copy of the stack, the chain has only the kernel's part.
+void PerfDataWriter::add_call_chain(const Sample& sample) {
+  const RecordWords start = chain_start(sample.ip, plan_.stack_dump == 0_B);
+  const auto callers = sample.callers.first(std::min(sample.callers.size(), kPerfMaxFrames - 1));
+  words_.push_back(start.size() + callers.size());
+  words_.insert(words_.end(), start.begin(), start.end());
+  for (const VirtAddr caller : callers) words_.push_back(raw(caller));
+}
+
 void PerfDataWriter::write_sample(const Sample& sample, const RecordPlace& where) {
   if (ids_[sample.event] == 0) throw std::logic_error("a sample of an event that is not in the plan");
-  const bool in_kernel = sample.ip == kKernelIp;
-  put(body_,
-      PerfSampleStart{ids_[sample.event], raw(sample.ip), where.process, where.thread, sample.time / 1_ns});
-  if (memory_) put(body_, sample.access.address);
-  put(body_, PerfSampleRest{.cpu = raw(sample.core), .period = sample.period});
-  if (plan_.call_stacks) {
-    const auto callers = sample.callers.first(std::min(sample.callers.size(), kPerfMaxFrames - 1));
-    put(body_, std::uint64_t{callers.size() + (in_kernel ? 3 : 2)});
-    if (in_kernel)
-      put(body_, std::uint64_t{PERF_CONTEXT_KERNEL}, sample.ip, std::uint64_t{PERF_CONTEXT_USER});
-    else
-      put(body_, std::uint64_t{PERF_CONTEXT_USER}, sample.ip);
-    for (const VirtAddr caller : callers) put(body_, caller);
-  }
+  words_ = {ids_[sample.event], raw(sample.ip),
+            static_cast<std::uint64_t>(where.thread) << 32 | where.process, sample.time / 1_ns};
+  if (memory_) words_.push_back(raw(sample.access.address));
+  words_.insert(words_.end(), {raw(sample.core), sample.period});
+  if (plan_.call_stacks) add_call_chain(sample);
   if (plan_.branches) {
     constexpr std::uint64_t kMispredicted = 1;
     constexpr std::uint64_t kPredicted = 2;
-    put(body_, std::uint64_t{sample.branches.size()});
+    words_.push_back(sample.branches.size());
     for (const TakenBranch& branch : sample.branches)
-      put(body_, branch.from, branch.to, branch.mispredicted ? kMispredicted : kPredicted);
+      words_.insert(words_.end(),
+                    {raw(branch.from), raw(branch.to), branch.mispredicted ? kMispredicted : kPredicted});
   }
-  if (memory_) put(body_, sample.access.latency, encode_data_source(sample.access));
-  write_record(PERF_RECORD_SAMPLE, in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+  if (plan_.stack_dump != 0_B) {
+    add_registers(all_registers(subject_.conventions), sample, words_);
+    add_stack(plan_.stack_dump, sample, words_);
+  }
+  if (memory_) words_.insert(words_.end(), {raw(sample.access.latency), encode_data_source(sample.access)});
+  body_.assign(reinterpret_cast<const char*>(words_.data()), std::span(words_).size_bytes());
+  write_record(PERF_RECORD_SAMPLE, sample.ip == kKernelIp ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
 }
 
 void PerfDataWriter::write_loss(const RecordPlace& where, Event event, std::uint64_t count) {
@@ -242,7 +253,7 @@ void PerfDataWriter::write_features() {
   for (std::size_t index = 0; const Module& module : subject_.symbols.modules())
     if (const auto id = subject_.symbols.build_id_of(static_cast<ModuleId>(index++)); !id.empty())
       features[PerfFeature::BuildId] += build_id_record(id, module.file);
-  features[PerfFeature::EventNames] = event_names_feature(plan_, memory_);
+  features[PerfFeature::EventNames] = event_names_feature();
   if (plan_.branches) features[PerfFeature::BranchStack] = "";
   if (memory_) {
     features[PerfFeature::NumaTopology] = numa_feature(subject_.topology);
@@ -271,6 +282,7 @@ void write_truth_perf_data(const std::filesystem::path& file, const PerfDataSubj
   exact.period = 1;
   exact.frequency = 0;
   exact.branches = false;
+  exact.stack_dump = 0_B;
   PerfDataWriter writer(file, subject, exact);
   writer.write_name({}, kProgramName);
   for (std::size_t index = 0; index < subject.symbols.modules().size(); ++index) {

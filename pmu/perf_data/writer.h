@@ -7,6 +7,7 @@
 #include "models/isa/conventions.h"
 #include "pmu/exact/truth.h"
 #include "pmu/perf_data/format.h"
+#include "pmu/perf_data/user_state.h"
 #include "pmu/sampling/config.h"
 #include "pmu/sampling/sample.h"
 #include "support/file.h"
@@ -55,6 +56,9 @@ class PerfDataWriter {
   void finish();
 
  private:
+  [[nodiscard]] std::string attributes_of(Event event) const;
+  [[nodiscard]] std::string event_names_feature() const;
+  void add_call_chain(const Sample& sample);
   void write_attributes();
   void write_kernel_symbol();
   void write_other(perf_event_type type, const RecordPlace& where,
@@ -68,7 +72,8 @@ class PerfDataWriter {
   bool memory_;
   PerfFileHeader header_;
   EnumArray<Event, std::uint64_t> ids_;
-  std::string body_;  // of the record being made
+  std::string body_;   // of the record being made
+  RecordWords words_;  // of the sample being made
 };
 
 // The plan's events, with one sample for each instruction (and stack) and its exact count as the period. All

@@ -96,6 +96,7 @@ SamplingPlan plan_for(const SamplerConfig& sampler, SamplingPlan plan) {
     if (const Event event = sampler.recorded_event(asked);
         is_gpu(event) == of_gpu && std::ranges::count(plan.events, event) == 0)
       plan.events.push_back(event);
+  if (plan.call_stacks && sampler.stacks == Unwinder::Dwarf) plan.stack_dump = sampler.stack_dump;
   return of_gpu ? SamplingPlan{plan.events, sampler.period} : plan;
 }
 
@@ -107,7 +108,7 @@ std::vector<std::string> sampler_names() {
 
 const std::vector<std::string>& unwinder_names() {
   static const std::vector<std::string> names{"exact", "frame-pointer", "linux-frame-pointer",
-                                              "branch-record"};
+                                              "branch-record", "dwarf"};
   return names;
 }
 
@@ -133,24 +134,27 @@ SamplerConfig read_sampler(const std::string& name, const TomlNode& table) {
   constexpr std::uint64_t kMost = 1'000'000'000'000;
   const Fields fields(table, "a sampler",
                       {"description", "extends", "trigger", "capture", "delay", "period", "random_period",
-                       "jitter", "jitter_bits", "memory", "weight", "min_latency", "stacks", "branch_records",
-                       "max_rate", "buffer", "records_per_interrupt"});
-  SamplerConfig sampler{.name = name,
-                        .description = fields.text("description"),
-                        .trigger = static_cast<Trigger>(fields.choice("trigger", trigger_names(), 0)),
-                        .capture = static_cast<Capture>(fields.choice("capture", capture_names(), 0)),
-                        .period = fields.count("period", 512, 1, kMost),
-                        .random_period = fields.flag("random_period"),
-                        .jitter = static_cast<Jitter>(fields.choice("jitter", jitter_names(), 0)),
-                        .jitter_bits = static_cast<unsigned>(fields.count("jitter_bits", 8, 1, 32)),
-                        .memory = fields.flag("memory"),
-                        .weight = static_cast<Weight>(fields.choice("weight", weight_names(), 0)),
-                        .min_latency = Cycles{fields.count("min_latency", 0, 0, 100'000)},
-                        .stacks = static_cast<Unwinder>(fields.choice("stacks", unwinder_names(), 0)),
-                        .branch_records = static_cast<unsigned>(fields.count("branch_records", 32, 1, 256)),
-                        .max_rate = fields.count("max_rate", 0, 0, kMost),
-                        .buffer = fields.count("buffer", 0, 0, kMost),
-                        .records_per_interrupt = fields.count("records_per_interrupt", 1, 1, kMost)};
+                       "jitter", "jitter_bits", "memory", "weight", "min_latency", "stacks", "stack_dump",
+                       "branch_records", "max_rate", "buffer", "records_per_interrupt"});
+  SamplerConfig sampler{
+      .name = name,
+      .description = fields.text("description"),
+      .trigger = static_cast<Trigger>(fields.choice("trigger", trigger_names(), 0)),
+      .capture = static_cast<Capture>(fields.choice("capture", capture_names(), 0)),
+      .period = fields.count("period", 512, 1, kMost),
+      .random_period = fields.flag("random_period"),
+      .jitter = static_cast<Jitter>(fields.choice("jitter", jitter_names(), 0)),
+      .jitter_bits = static_cast<unsigned>(fields.count("jitter_bits", 8, 1, 32)),
+      .memory = fields.flag("memory"),
+      .weight = static_cast<Weight>(fields.choice("weight", weight_names(), 0)),
+      .min_latency = Cycles{fields.count("min_latency", 0, 0, 100'000)},
+      .stacks = static_cast<Unwinder>(fields.choice("stacks", unwinder_names(), 0)),
+      .stack_dump =
+          round_up(Bytes{fields.count("stack_dump", raw(kUsualStackDump), 1, raw(kLargestStackDump))}, 8_B),
+      .branch_records = static_cast<unsigned>(fields.count("branch_records", 32, 1, 256)),
+      .max_rate = fields.count("max_rate", 0, 0, kMost),
+      .buffer = fields.count("buffer", 0, 0, kMost),
+      .records_per_interrupt = fields.count("records_per_interrupt", 1, 1, kMost)};
   if (fields.find("delay")) sampler.delay = Cycles{fields.count("delay", 0, 0, 100'000)};
   return sampler;
 }
@@ -159,12 +163,13 @@ std::string to_toml(const SamplerConfig& sampler) {
   return fmt::format(
       "trigger = \"{}\"\ncapture = \"{}\"\n{}{}random_period = {}\n"
       "jitter = \"{}\"\njitter_bits = {}\nmemory = {}\nweight = \"{}\"\nmin_latency = {}\nstacks = \"{}\"\n"
-      "branch_records = {}\nmax_rate = {}\nbuffer = {}\nrecords_per_interrupt = {}\n",
+      "{}branch_records = {}\nmax_rate = {}\nbuffer = {}\nrecords_per_interrupt = {}\n",
       trigger_names()[raw(sampler.trigger)], capture_names()[raw(sampler.capture)],
       sampler.delay ? fmt::format("delay = {}\n", raw(*sampler.delay)) : "",
       sampler.trigger == Trigger::Warps ? fmt::format("period = {}\n", sampler.period) : "",
       sampler.random_period, jitter_names()[raw(sampler.jitter)], sampler.jitter_bits, sampler.memory,
       weight_names()[raw(sampler.weight)], raw(sampler.min_latency), unwinder_names()[raw(sampler.stacks)],
+      sampler.stacks == Unwinder::Dwarf ? fmt::format("stack_dump = {}\n", raw(sampler.stack_dump)) : "",
       sampler.branch_records, sampler.max_rate, sampler.buffer, sampler.records_per_interrupt);
 }
 

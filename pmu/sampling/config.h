@@ -29,7 +29,11 @@ enum class Capture : std::uint8_t { Owner, Interrupt, NextEvent, Dispatch, Added
 enum class Jitter : std::uint8_t { None, Start, Reload };
 // The latency that a record holds: any access's, that of a load's miss in the L1, or any instruction's.
 enum class Weight : std::uint8_t { Access, Miss, Operation };
-enum class Unwinder : std::uint8_t { Exact, FramePointer, LinuxFramePointer, BranchRecord };
+enum class Unwinder : std::uint8_t { Exact, FramePointer, LinuxFramePointer, BranchRecord, Dwarf };
+
+// perf's default and its limit, for the copy of the stack that DWARF is unwound in.
+inline constexpr Bytes kUsualStackDump = 8_KiB;
+inline constexpr Bytes kLargestStackDump{65'528};
 
 // A sampler's mechanism. docs/samplers.md describes the keys of its file.
 struct SamplerConfig {
@@ -46,6 +50,7 @@ struct SamplerConfig {
   Weight weight{};
   Cycles min_latency{};
   Unwinder stacks{};
+  Bytes stack_dump = kUsualStackDump;
   unsigned branch_records = 0;
   std::uint64_t max_rate = 0;  // 0 for no limit, as for the next
   std::uint64_t buffer = 0;
@@ -77,6 +82,7 @@ struct SamplingPlan {
   bool branches = false;
   bool user_only = false;
   bool intrusive = false;
+  Bytes stack_dump{};  // if not 0, samples have registers and so much of the stack in place of their callers
 };
 
 // With the events that the sampler records, and without those of the other side, the GPU or the cores.

@@ -15,11 +15,15 @@ struct Frames {
   const Conventions& conventions = past.conventions();
 
   [[nodiscard]] VirtAddr value_of(Register name) const { return VirtAddr{past.register_before(at, name)}; }
+  [[nodiscard]] std::optional<VirtAddr> word_at(VirtAddr address) const {
+    std::uint64_t word = 0;
+    return past.words_before(at, address, {&word, 1}) == 1 ? std::optional(VirtAddr{word}) : std::nullopt;
+  }
   [[nodiscard]] std::optional<VirtAddr> return_address_in(VirtAddr frame) const {
-    return past.word_before(at, VirtAddr{raw(frame) + conventions.return_address_at});
+    return word_at(VirtAddr{raw(frame) + conventions.return_address_at});
   }
   [[nodiscard]] std::optional<VirtAddr> caller_of(VirtAddr frame) const {
-    return past.word_before(at, VirtAddr{raw(frame) + conventions.caller_frame_at});
+    return word_at(VirtAddr{raw(frame) + conventions.caller_frame_at});
   }
 };
 

@@ -58,6 +58,7 @@ struct Sample {
   MemoryAccess access;
   const PastState* past = nullptr;  // has the registers and the stack, before this instruction:
   Sequence at = 0;
+  VirtAddr user_pc{};  // which goes with those registers
 };
 
 class SampleSink {

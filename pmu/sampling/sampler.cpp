@@ -74,9 +74,12 @@ void Sampler::record(const Batch& batch, const Trail& trail, const Pending& pend
 
   if (ring_) ring_->advance(batch, landing.at);
   if (ring_ && setup_.plan.branches) branches_.assign(ring_->branches().begin(), ring_->branches().end());
-  if (setup_.plan.call_stacks) unwind(batch, trail, landing);
+  if (setup_.plan.call_stacks && setup_.config.stacks != Unwinder::Dwarf) unwind(batch, trail, landing);
   sample.past = batch.past;
   sample.at = std::max(landing.at, batch.begin);
+  if (batch.past)
+    sample.user_pc = batch.in_kernel() ? batch.past->resumes_at()
+                                       : setup_.profile.instruction(batch.passage(sample.at).instruction).pc;
   sample.callers = callers_;
   sample.branches = branches_;
   setup_.sink.record(sample);

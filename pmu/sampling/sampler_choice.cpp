@@ -55,6 +55,7 @@ std::vector<SamplerConfig> choose_samplers(const SamplerChoice& choice, Sampling
     if (choice.has_period && source == "gpu-pc") sampler.period = plan.period;
     sampler.random_period |= choice.random_period;
     sampler.stacks = choice.stacks.value_or(sampler.stacks);
+    sampler.stack_dump = choice.stack_dump.value_or(sampler.stack_dump);
     if (plan.intrusive && sampler.max_rate == 0) sampler.max_rate = kLinuxMaxRate;
     if (std::ranges::none_of(plan.events, [&](Event event) { return sampler.can_sample(event); }))
       throw Error("the sampler {} cannot sample {}; `pmusim list samplers` says what each does", sampler.name,

@@ -16,6 +16,7 @@ struct SamplerChoice {
   bool has_period = false;            // whether the user gave the plan's, which then holds for the GPU too
   bool random_period = false;
   std::optional<Unwinder> stacks;
+  std::optional<Bytes> stack_dump;
 };
 
 // Also settles the plan's events. Throws Error if a sampler can sample none of them.

@@ -74,7 +74,10 @@ RunPlan plan_run(const RunSpec& spec) {
 }
 
 BuildRecord build_program(const RunSpec& spec, const RunPlan& plan, const fs::path& folder) {
-  return plan.synthetic ? build_synthetic(*plan.synthetic, folder) : prepare_program(spec.workload, folder);
+  Workload workload = spec.workload;
+  workload.links_dynamically = has_preload(spec.environment);
+  if (plan.synthetic) return build_synthetic(*plan.synthetic, folder, workload.links_dynamically);
+  return prepare_program(workload, folder);
 }
 
 std::vector<std::string> build_neighbours(const RunSpec& spec, const fs::path& folder) {

@@ -19,10 +19,9 @@ const std::regex& origin_pattern() {
   return pattern;
 }
 
-bool uses_origin(const Linkage& linkage) {
-  return std::ranges::any_of(linkage.run_path, [](const std::string& folder) {
-    return std::regex_search(folder, origin_pattern());
-  });
+bool uses_origin(const LibraryNeeds& needs) {
+  return std::ranges::any_of(
+      needs.run_path, [](const std::string& folder) { return std::regex_search(folder, origin_pattern()); });
 }
 
 // A path outside the working directory is the host's business, so it is kept only if the program needs it.
@@ -65,8 +64,8 @@ class LibrarySearch {
   LibrarySearch(fs::path directory, fs::path program)
       : directory_(std::move(directory)), program_(std::move(program)) {}
 
-  void follow(const Linkage& linkage, const fs::path& origin) {
-    for (const std::string& entry : linkage.run_path) {
+  void follow(const LibraryNeeds& needs, const fs::path& origin) {
+    for (const std::string& entry : needs.run_path) {
       const bool is_relative = std::regex_search(entry, origin_pattern());
       const fs::path folder = (fs::path(std::regex_replace(entry, origin_pattern(), origin.string())) / "")
                                   .lexically_normal()
@@ -76,11 +75,11 @@ class LibrarySearch {
       if (absent || (is_relative && origin.empty()) || !may_hold_libraries(host, program_)) continue;
       if (std::ranges::count(folders, folder.string()) == 0) folders.push_back(folder);
     }
-    for (const std::string& name : linkage.needed)
+    for (const std::string& name : needs.needed)
       for (const std::string& folder : std::vector(folders))
         if (const fs::path file = directory_ / folder / name;
             fs::is_regular_file(file) && met_.insert(name).second)
-          follow(read_linkage(file), folder);
+          follow(read_library_needs(file), folder);
   }
 
   std::vector<std::string> folders;
@@ -97,10 +96,10 @@ ProgramSite site_of(const RunSpec& spec, const fs::path& built) {
   if (spec.workload.site) return *spec.workload.site;
   if (!load_program(built).is_dynamic) return {};
   const fs::path& typed = spec.workload.files.front();
-  const Linkage linkage = read_linkage(built);
-  const std::string path = language_of(typed) ? "" : guest_path_of(spec, typed, uses_origin(linkage));
+  const LibraryNeeds needs = read_library_needs(built);
+  const std::string path = language_of(typed) ? "" : guest_path_of(spec, typed, uses_origin(needs));
   LibrarySearch search(spec.directory / ".", fs::canonical(typed));
-  search.follow(linkage, fs::path(path).parent_path());
+  search.follow(needs, fs::path(path).parent_path());
   return {path, search.folders};
 }
 

@@ -27,7 +27,7 @@ TEST(DistinctNames, LongSignaturesKeepTheWordThatDiffers) {
 TEST(DistinctNames, StaticFunctionsKeepTheirFileOrElseTheirAddress) {
   EXPECT_THAT(distinct_function_names({{"step", "src/a.c"}, {"step", "src/b.c"}}),
               ElementsAre("step [a.c]", "step [b.c]"));
-  EXPECT_THAT(distinct_function_names({{"step", "", VirtAddr{0x10}}, {"step", "", VirtAddr{0x20}}}),
+  EXPECT_THAT(distinct_function_names({{"step", "", ModuleAddr{0x10}}, {"step", "", ModuleAddr{0x20}}}),
               ElementsAre("step [0x10]", "step [0x20]"));
 }
 

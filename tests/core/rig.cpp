@@ -83,8 +83,7 @@ class CoreRig::Machine : public Probe {
     }
     warm(Side::Data, kColdPage + kPageSize - kLineSize);  // for the page's translation
     faults_.take();
-    profile_.attach(code_);
-    threads_.created(ThreadId::Main, ThreadId::None, 0_ps);
+    threads_.created(ThreadId::Main, {}, {std::shared_ptr<void>(), &code_}, 0_ps);
   }
 
   void run(Cycles halt_at) {
@@ -147,7 +146,7 @@ class CoreRig::Machine : public Probe {
   CodeTable code_;
   FaultMeter faults_{space};
   Clock clock_;
-  Symbols symbols_{std::vector<Function>{{kEntry, kPageSize, "main"}}};
+  Symbols symbols_{std::vector<Function>{{unrelocated(kEntry), kPageSize, "main"}}};
   Timeline timeline_;
   Time fast_forwarded_{};
   ExactProfile profile_;
@@ -189,7 +188,8 @@ const Counts& CoreRig::total() { return machine_->truth().total; }
 
 Counts CoreRig::counts_of(std::size_t place) {
   const auto& rows = machine_->truth().instructions;
-  const auto row = std::ranges::find(rows, kEntry + 4_B * place, &Truth::InstructionRow::address);
+  const auto row =
+      std::ranges::find(rows, unrelocated(kEntry) + 4_B * place, &Truth::InstructionRow::address);
   return row == rows.end() ? Counts{} : row->counts.unpacked();
 }
 

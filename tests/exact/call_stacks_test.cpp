@@ -23,7 +23,7 @@ class CallStacks : public Stream {
       if (row.caller != StackId::None)
         callers = stacks[raw(row.caller)] + '@' +
                   std::to_string(offset_in(row.return_address, kPageSize) / 4_B - 1) + ' ';
-      stacks.push_back(callers + names.at(row.function));
+      stacks.push_back(callers + names.at(linked_address(row.function)));
       if (!row.counts.empty()) counts[stacks.back()] = row.counts[Event::Instructions];
     }
     return counts;

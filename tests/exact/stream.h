@@ -38,8 +38,7 @@ class Stream : public testing::Test {
     const std::vector nops(4 * (kPageSize / 4_B), kNop);
     space_.map(kMain, kPageSize * 4, {true, true, true});
     if (!space_.write(kMain, std::as_bytes(std::span(nops)))) throw std::length_error("too much code");
-    profile_.attach(code_);
-    threads_.created(ThreadId::Main, ThreadId::None, 0_ps);
+    threads_.created(ThreadId::Main, {}, {std::shared_ptr<void>(), &code_}, 0_ps);
   }
 
   void attach(Observer& observer) { pmu_.add(observer); }
@@ -125,7 +124,7 @@ class Stream : public testing::Test {
   }
 
   static Counts counts_at(const Truth& truth, VirtAddr pc) {
-    const auto row = std::ranges::find(truth.instructions, pc, &Truth::InstructionRow::address);
+    const auto row = std::ranges::find(truth.instructions, unrelocated(pc), &Truth::InstructionRow::address);
     return row == truth.instructions.end() ? Counts{} : row->counts.unpacked();
   }
   static std::uint64_t cycles_at(const Truth& truth, VirtAddr pc) {
@@ -135,10 +134,10 @@ class Stream : public testing::Test {
  private:
   AddressSpace space_{64_MiB, 1, {}, 1};
   CodeTable code_{riscv::instruction_set(), space_};
-  Symbols symbols_{std::vector<Function>{{kMain, kPageSize, "main"},
-                                         {kOuter, kPageSize, "outer"},
-                                         {kInner, kPageSize, "inner"},
-                                         {kLeaf, kPageSize, "leaf"}}};
+  Symbols symbols_{std::vector<Function>{{unrelocated(kMain), kPageSize, "main"},
+                                         {unrelocated(kOuter), kPageSize, "outer"},
+                                         {unrelocated(kInner), kPageSize, "inner"},
+                                         {unrelocated(kLeaf), kPageSize, "leaf"}}};
   Clock clock_{kFrequency};
   Timeline timeline_;
   Time fast_forwarded_{};

@@ -37,7 +37,8 @@ TEST_P(ExactSums, HoldOnARandomStream) {
   Counts by_instruction;
   for (const Truth::InstructionRow& row : truth.instructions) {
     const Counts counts = row.counts.unpacked();
-    EXPECT_NEAR(static_cast<double>(counts.events[Event::CpuCycles]), fractions[row.address], 0.999);
+    EXPECT_NEAR(static_cast<double>(counts.events[Event::CpuCycles]), fractions[linked_address(row.address)],
+                0.999);
     EXPECT_EQ(std::reduce(counts.causes.values.begin(), counts.causes.values.end()),
               counts.events[Event::CpuCycles]);
     by_instruction += counts;

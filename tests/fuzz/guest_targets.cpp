@@ -1,3 +1,5 @@
+#include <elf.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -5,6 +7,7 @@
 #include "models/isa/riscv/decoder.h"
 #include "models/isa/riscv/disassemble.h"
 #include "models/os/call_table.h"
+#include "models/os/container.h"
 #include "tests/fuzz/targets.h"
 #include "tests/os/step.h"
 #include "tests/support/support.h"
@@ -13,8 +16,8 @@ namespace pmusim::test {
 namespace {
 
 constexpr VirtAddr kCode{0x10000};
-constexpr VirtAddr kData{0x20000};
-constexpr VirtAddr kNames{0x30000};
+constexpr VirtAddr kData = kCode + kPageSize;
+constexpr VirtAddr kNames = kData + kPageSize;
 constexpr unsigned kMostSteps = 256;
 constexpr std::size_t kNameRoom = 16;
 constexpr auto kFileNames = std::to_array<std::string_view>(
@@ -27,9 +30,25 @@ struct EmptyConsole final : Console {
   void warn(std::string_view /*message*/) override {}
 };
 
-Segment segment(VirtAddr address, std::string_view text) {
-  const auto bytes = std::as_bytes(std::span(text.substr(0, raw(kPageSize))));
-  return {address, kPageSize, {}, {bytes.begin(), bytes.end()}, {true, true, true}};
+// A static program whose one segment has a page each of code, data and names.
+std::string program_of(std::string_view code, std::string_view data, std::string_view names) {
+  const Elf64_Ehdr header{.e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                          .e_type = ET_EXEC,
+                          .e_machine = EM_RISCV,
+                          .e_version = EV_CURRENT,
+                          .e_entry = raw(kCode),
+                          .e_phoff = sizeof header,
+                          .e_ehsize = sizeof header,
+                          .e_phentsize = sizeof(Elf64_Phdr),
+                          .e_phnum = 1};
+  const std::uint64_t page = raw(kPageSize);
+  const Elf64_Phdr segment{PT_LOAD,    PF_R | PF_W | PF_X, page,     raw(kCode),
+                           raw(kCode), 3 * page,           3 * page, page};
+  std::string file(reinterpret_cast<const char*>(&header), sizeof header);
+  file.append(reinterpret_cast<const char*>(&segment), sizeof segment).resize(page);
+  for (const std::string_view part : {code, data, names})
+    file += std::string(part).append(page, 0).substr(0, page);
+  return file;
 }
 
 // `prepare` sees the thread before each instruction, and says whether to go on.
@@ -43,18 +62,22 @@ void run_guest(std::string_view code, std::string_view data, const std::function
 
   EmptyConsole console;
   ThreadObserver observer;
+  ModuleRegistry modules;
+  scratch.write("program", program_of(code, data, names));
   OperatingSystem os(
-      {{segment(kCode, code), segment(kData, data), segment(kNames, names)}, kCode},
-      {.working_directory = scratch.path(), .overlay = scratch / "run/files"}, {{2, 1}, 64_MiB},
-      {.copy_per_cycle = 1_B, .clear_per_cycle = 1_B, .most_threads = 8, .storage = {.queue_depth = 1}},
-      console, observer);
+      {{2, 1}, 64_MiB},
+      {.copy_per_cycle = 1_B, .clear_per_cycle = 1_B, .most_threads = 8, .storage = {.queue_depth = 1}}, 0);
+  os.start(
+      {.program = scratch / "program", .working_directory = scratch.path(), .overlay = scratch / "run/files"},
+      std::array{ProcessPlacement{}}, {console, observer, modules});
   os.set_fast_forwarding(true, Time{});
   Time now{};
   for (unsigned steps = 0; steps < kMostSteps && now != kNever<Time> && !os.termination(); ++steps) {
     os.advance(now);
     bool busy = false;
     for (const CoreId core : CoreSet::first(2)) {
-      if (const ThreadId thread = os.thread_for(core); thread != ThreadId::None && !prepare(os.hart(thread)))
+      if (const ThreadId thread = os.thread_for(core);
+          thread != ThreadId::None && !prepare(os.view_of(thread).hart))
         return;
       busy |= step(os, core, now);
     }

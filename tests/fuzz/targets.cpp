@@ -100,10 +100,13 @@ Seeds profile_seeds() {
 
 void take_program(std::string_view input) {
   const fs::path file = saved("program", input);
-  const VirtAddr entry = load_program(file).image.entry;
+  load_program(file);
   const Symbols symbols(file);
-  static_cast<void>(symbols.line_at(entry));
-  static_cast<void>(symbols.inlined_at(entry));
+  const std::vector<Function> functions = symbols.functions();
+  for (const Function& function : std::span(functions).first(std::min<std::size_t>(functions.size(), 4))) {
+    static_cast<void>(symbols.line_at(function.start));
+    static_cast<void>(symbols.inlined_at(function.start));
+  }
 }
 
 void take_record(std::string_view input) { read_run_record(saved("run.json", input)); }
@@ -126,13 +129,12 @@ void take_ptx(std::string_view input) {
 }
 
 Seeds code_seeds() {
-  const Image image = load_program(source_root() / "tests/fixtures/format-1/run/program").image;
-  const std::vector<std::byte>& bytes = image.segments.front().contents;
-  const std::string text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  const Symbols symbols(source_root() / "tests/fixtures/format-1/run/program");
+  const std::span<const std::byte> bytes = symbols.code_at(symbols.functions().front().start);
   // vsetvli t0, zero, e32, m2; vle32.v v2, (a0); vadd.vv v4, v2, v2; vfmacc.vv v6, v2, v4; vse32.v v4, (a0)
   constexpr std::array<std::uint32_t, 5> kVectors{0x0d10'72d7, 0x0205'6107, 0x0221'0257, 0xb241'1357,
                                                   0x0205'6227};
-  return {text.substr(raw(image.entry - image.segments.front().address)),
+  return {{reinterpret_cast<const char*>(bytes.data()), std::min<std::size_t>(bytes.size(), raw(kPageSize))},
           {reinterpret_cast<const char*>(kVectors.data()), sizeof kVectors}};
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "models/os/container.h"
 #include "tests/os/step.h"
-#include "workloads/elf/program.h"
 
 namespace pmusim::test {
 
@@ -53,7 +53,10 @@ GuestRun Guest::run(std::vector<std::string> arguments) {
                         .most_threads = 64,
                         .noise = {.tick_period = 4_ms},
                         .storage = {.queue_depth = 1}};
-  OperatingSystem os(load_program(program).image, options, platform, config, console, observer);
+  ModuleRegistry modules;
+  OperatingSystem os(platform, config, options.seed);
+  options.program = program;
+  os.start(options, std::array{ProcessPlacement{}}, {console, observer, modules});
   os.set_fast_forwarding(true, Time{});
   while (!os.termination()) {
     os.advance(result.elapsed);
@@ -61,6 +64,7 @@ GuestRun Guest::run(std::vector<std::string> arguments) {
     for (const CoreId core : CoreSet::first(platform.topology.cores)) busy |= step(os, core, result.elapsed);
     result.elapsed = busy || os.termination() ? result.elapsed + 1_ns : os.next_timer();
   }
+  os.flush(result.elapsed);
   result.end = os.termination().value_or(Termination{});
   result.inputs = os.inputs().paths;
   return result;

@@ -24,7 +24,9 @@ TEST_P(LikeTheHost, InEveryResult) {
   EXPECT_THAT(run.warnings, testing::IsEmpty());
 }
 
-INSTANTIATE_TEST_SUITE_P(Calls, LikeTheHost, testing::Values("paging", "descriptors", "threads"),
+INSTANTIATE_TEST_SUITE_P(Calls, LikeTheHost,
+                         testing::Values("paging", "descriptors", "threads", "processes", "sockets",
+                                         "introspection"),
                          [](const auto& each) { return each.param; });
 
 // The host may be newer than the Linux that pmusim stands for, and so take more.

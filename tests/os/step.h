@@ -9,18 +9,19 @@ namespace pmusim::test {
 inline bool step(OperatingSystem& os, CoreId core, Time now) {
   const Assignment assignment = os.next(core, now);
   if (assignment.kind == Assignment::Kind::Idle || os.termination()) return false;
-  FaultMeter faults(os.memory());
+  const ThreadView thread = os.view_of(assignment.thread);
+  FaultMeter faults(*thread.memory);
   faults.resume();
-  Hart& hart = os.hart(assignment.thread);
   Effect effect{};
   VectorWork work;
-  const Outcome outcome = os.code().isa().step(hart, os.code().at(hart.pc), os.memory(), effect, work);
+  const Outcome outcome =
+      thread.code.isa().step(thread.hart, thread.code.at(thread.hart.pc), *thread.memory, effect, work);
   if (outcome == Outcome::SystemCall)
     os.system_call(core, now);
   else if (outcome == Outcome::SyncCode)
-    os.code().synchronise();
+    thread.code.synchronise();
   else if (is_fault(outcome))  // the other traps are a core's business
-    os.fault(core, outcome, effect.address);
+    os.fault(core, outcome, effect.address, now);
   os.page_faults(core, faults.take(), now);
   return true;
 }

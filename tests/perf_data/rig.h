@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "models/isa/riscv/instruction_set.h"
 #include "pmu/perf_data/reader.h"
 #include "pmu/perf_data/writer.h"
 #include "tests/support/support.h"
@@ -11,15 +12,23 @@
 namespace pmusim::test {
 
 // Leaves `program` in the scratch folder, as in a run folder.
-inline Program prepare(const Scratch& scratch, const std::filesystem::path& source) {
+inline Symbols prepare(const Scratch& scratch, const std::filesystem::path& source) {
   prepare_program({.files = {source}}, scratch.path());
-  return load_program(scratch / "program");
+  return Symbols(scratch / "program");
 }
 
-inline void write_samples(const std::filesystem::path& file, const Program& program, const SamplingPlan& plan,
+inline PerfDataSubject subject_of(const Symbols& symbols) {
+  return {symbols, riscv::instruction_set().conventions(), {4, 1}};
+}
+
+// All are of one process, in which the program lies where it was linked.
+inline void write_samples(const std::filesystem::path& file, const Symbols& symbols, const SamplingPlan& plan,
                           const std::vector<Sample>& samples) {
-  PerfDataWriter writer(file, program, plan, {4, 1});
-  for (const Sample& sample : samples) writer.record(sample);
+  PerfDataWriter writer(file, subject_of(symbols), plan);
+  writer.write_name({}, "program");
+  writer.write_module({}, ModuleId::Program, 0_B);
+  for (const Sample& sample : samples)
+    writer.write_sample(sample, {.thread = number_of(sample.thread), .core = sample.core});
   writer.finish();
 }
 

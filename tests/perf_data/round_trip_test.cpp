@@ -1,32 +1,30 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "models/isa/riscv/instruction_set.h"
 #include "support/error.h"
 #include "tests/perf_data/rig.h"
 
 namespace pmusim::test {
 namespace {
 
-Program empty_program() { return {.isa = &riscv::instruction_set()}; }
+Symbols empty_program() { return Symbols(std::vector<Function>{}); }
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::string describe(const Sample& sample) {
+template <class AnySample>
+std::string describe(const AnySample& sample) {
   std::string text = fmt::format("{} {} {} {} {} {}:", raw(sample.event), raw(sample.ip), sample.period,
                                  raw(sample.time), raw(sample.core), raw(sample.thread));
-  for (const VirtAddr caller : sample.callers) text += fmt::format(" {}", raw(caller));
+  for (const auto caller : sample.callers) text += fmt::format(" {}", raw(caller));
   return text;
 }
 
 std::vector<std::string> read_back(const std::filesystem::path& file) {
-  struct Collector : SampleSink {
-    std::vector<std::string> samples;
-    void record(const Sample& sample) override { samples.push_back(describe(sample)); }
-  } collector;
-  read_perf_data(file, collector);
-  return collector.samples;
+  std::vector<std::string> samples;
+  read_perf_data(file, empty_program(),
+                 [&](const StoredSample& sample) { samples.push_back(describe(sample)); });
+  return samples;
 }
 
 TEST(RoundTrip, KeepsEveryFieldOfEveryEvent) {
@@ -57,8 +55,9 @@ TEST(RoundTrip, ADeepChainKeepsItsInnermostFrames) {
   std::vector<VirtAddr> callers(100'000);
   for (std::size_t depth = 0; depth < callers.size(); ++depth) callers[depth] = VirtAddr{depth};
   write_samples(scratch / "perf.data", empty_program(), {.call_stacks = true}, {{.callers = callers}});
-  EXPECT_THAT(read_back(scratch / "perf.data"),
-              testing::ElementsAre(describe({.callers = std::span(callers).first(kPerfMaxFrames - 1)})));
+  EXPECT_THAT(
+      read_back(scratch / "perf.data"),
+      testing::ElementsAre(describe(Sample{.callers = std::span(callers).first(kPerfMaxFrames - 1)})));
 }
 
 TEST(RoundTrip, ACutOrUnfinishedFileIsRefused) {
@@ -70,7 +69,7 @@ TEST(RoundTrip, ACutOrUnfinishedFileIsRefused) {
     ASSERT_THAT([&] { read_back(scratch / "cut"); }, ThrowsMessage<Error>(HasSubstr("cut is damaged")))
         << size;
   }
-  PerfDataWriter(scratch / "open", empty_program(), {}, {1, 1}).record({});
+  PerfDataWriter(scratch / "open", subject_of(empty_program()), {}).write_sample({}, {});
   EXPECT_THAT([&] { read_back(scratch / "open"); }, ThrowsMessage<Error>(HasSubstr("never finished")));
 }
 

@@ -33,7 +33,7 @@ TEST_F(Skid, IsNoneForTheIdealSampler) {
 TEST_F(Skid, OfAnInterruptPassesTheOldestInstruction) {
   const Recording& interrupt = watch("interrupt");
   EXPECT_THAT(interrupt.instructions, ElementsAre(26, 46, 51, 51, 51, 51, 51, 67, 87));
-  EXPECT_EQ(interrupt.log.owners.at(nth(50)), 5 * 20) << "the log keeps the true owner";
+  EXPECT_EQ(interrupt.log.owners.at(unrelocated(nth(50))), 5 * 20) << "the log keeps the true owner";
 }
 
 // Eleven cycles on, the second arrives in cycle 150, in the stall, and the seventh in cycle 250, after it.

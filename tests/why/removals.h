@@ -18,7 +18,7 @@ inline std::vector<RerunResult> rerun_without(const std::filesystem::path& folde
   const RunRecord record = read_finished_run(folder);
   Reruns reruns(folder, record,
                 {.directory = folder.parent_path(),
-                 .owner_of_stack = [](std::span<const VirtAddr> stack) { return stack.front(); }});
+                 .owner_of_stack = [](std::span<const ModuleAddr> stack) { return stack.front(); }});
   std::vector<Variation> variations;
   variations.reserve(removals.size());
   for (const Removal& removal : removals)

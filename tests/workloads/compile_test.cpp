@@ -95,7 +95,7 @@ TEST(Compile, AUsersProgramIsCopiedAndGainsABuildId) {
   prepare_from(scratch, ".", {.files = {"b"}}, "other");
   EXPECT_EQ(scratch.read("a"), before);
   EXPECT_EQ(scratch.run("qemu-riscv64 run/program").status, 5);
-  EXPECT_NE(load_program(scratch / "run/program").build_id, load_program(scratch / "other/program").build_id);
+  EXPECT_NE(scratch.output_of("readelf -n run/program"), scratch.output_of("readelf -n other/program"));
   const Finished listing = scratch.run("readelf -nsW run/program");
   EXPECT_THAT(listing.out, AllOf(HasSubstr("Build ID"), Not(HasSubstr("$x"))));
   EXPECT_EQ(listing.err, "");

@@ -25,18 +25,20 @@ auto refused_as(const std::string& words) {
 
 TEST(LoadProgram, AgreesWithReadelf) {
   const Scratch scratch;
-  const Program program = load_program(scratch.build("a.c", kEmptyMain));
+  const std::filesystem::path file = scratch.build("a.c", kEmptyMain);
+  const ElfHeaders headers = headers_of(file);
   const std::string listing = scratch.output_of("readelf -lnW a");
-  EXPECT_THAT(listing, HasSubstr(fmt::format("Entry point {:#x}\n", raw(program.image.entry))));
-  EXPECT_THAT(listing, HasSubstr(fmt::format("Build ID: {:02x}\n", fmt::join(program.build_id, ""))));
-  EXPECT_THAT(listing, HasSubstr(fmt::format("are {} program headers", program.image.program_header_count)));
-  ASSERT_EQ(program.image.segments.size(), 2);
-  for (const Segment& segment : program.image.segments)
+  EXPECT_THAT(listing, HasSubstr(fmt::format("Entry point {:#x}\n", raw(headers.entry))));
+  EXPECT_THAT(listing, HasSubstr(fmt::format("Build ID: {:02x}\n",
+                                             fmt::join(Symbols(file).build_id_of(ModuleId::Program), ""))));
+  EXPECT_THAT(listing, HasSubstr(fmt::format("are {} program headers", headers.program_header_count)));
+  ASSERT_EQ(headers.segments.size(), 2);
+  for (const Segment& segment : headers.segments)
     EXPECT_THAT(listing,
                 HasSubstr(fmt::format("{0:#08x} {1:#018x} {1:#018x} {2:#08x} {3:#08x} {4}",
-                                      raw(segment.file_offset), raw(segment.address), segment.contents.size(),
+                                      raw(segment.file_offset), raw(segment.address), raw(segment.file_size),
                                       raw(segment.size), segment.permissions.execute ? "R E" : "RW ")));
-  EXPECT_EQ(program.image.program_headers, program.image.segments[0].address + Bytes{sizeof(Elf64_Ehdr)});
+  EXPECT_EQ(headers.program_headers, headers.segments[0].address + Bytes{sizeof(Elf64_Ehdr)});
 }
 
 TEST(LoadProgram, SaysWhatAWrongFileIs) {
@@ -50,7 +52,7 @@ TEST(LoadProgram, SaysWhatAWrongFileIs) {
       "riscv64-linux-gnu-gcc -nostdlib -shared a.s -o shared && "
       "riscv64-linux-gnu-gcc -nostdlib -static -march=rv32i -mabi=ilp32 a.s -o narrow");
   EXPECT_THAT(refusal("/bin/true"), refused_as("/bin/true is built for"));
-  EXPECT_THAT(refusal(scratch / "dynamic"), refused_as("dynamic is dynamically linked"));
+  EXPECT_EQ(refusal(scratch / "dynamic"), "no error");
   EXPECT_THAT(refusal(scratch / "a.o"), refused_as("a.o is an object file"));
   EXPECT_THAT(refusal(scratch / "shared"), refused_as("shared is a shared library"));
   EXPECT_THAT(refusal(scratch / "narrow"), refused_as("narrow is a 32-bit"));
@@ -72,6 +74,7 @@ TEST(LoadProgram, RefusesAFileCutAnywhere) {
 TEST(LoadProgram, LoadsOrRefusesAFileWithAnyByteChanged) {
   const Scratch scratch;
   const std::string whole = scratch.read(scratch.build("a.s", kStart, "-Wl,--build-id=none"));
+  const ModuleAddr entry = unrelocated(headers_of(scratch / "a").entry);
   Random random(1, RandomStream::Test);
   int refused = 0;
   for (std::size_t at = 0; at < whole.size(); ++at) {
@@ -80,7 +83,8 @@ TEST(LoadProgram, LoadsOrRefusesAFileWithAnyByteChanged) {
     scratch.write("changed", changed);
     const std::string error = error_of([&] {
       prepare_from(scratch, ".", {.files = {"changed"}});
-      static_cast<void>(Symbols(scratch / "changed").line_at(load_program(scratch / "changed").image.entry));
+      load_program(scratch / "changed");
+      static_cast<void>(Symbols(scratch / "changed").line_at(entry));
     });
     if (error == "no error") continue;
     ++refused;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "models/os/elf_headers.h"
 #include "support/error.h"
 #include "tests/support/support.h"
 #include "workloads/build/compile.h"
@@ -31,6 +32,12 @@ std::string error_of(const Action& action) {
     return error.what();
   }
   return "no error";
+}
+
+inline ElfHeaders headers_of(const std::filesystem::path& program) {
+  const auto file = std::make_shared<RegularFile>(program);
+  const OpenFile opening(file, linux_abi::kReadOnly);
+  return read_elf_headers(*file).value_or(ElfHeaders{});
 }
 
 }  // namespace pmusim::test

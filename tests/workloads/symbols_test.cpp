@@ -10,7 +10,7 @@
 namespace pmusim::test {
 namespace {
 
-std::string name_at(const Symbols& symbols, VirtAddr address) {
+std::string name_at(const Symbols& symbols, ModuleAddr address) {
   const Function* function = symbols.function_at(address);
   return function ? function->symbol : "none";
 }
@@ -29,9 +29,9 @@ TEST(Symbols, LabelsReachTheNextSymbolUnlessInsideAFunction) {
     last: nop
   )");
   const Symbols symbols(file);
-  const VirtAddr entry = load_program(file).image.entry;
+  const ModuleAddr entry = unrelocated(headers_of(file).entry);
   std::vector<std::string> names;
-  for (VirtAddr at = entry - 4_B; at <= entry + 24_B; at += 4_B) names.push_back(name_at(symbols, at));
+  for (ModuleAddr at = entry - 4_B; at <= entry + 24_B; at += 4_B) names.push_back(name_at(symbols, at));
   EXPECT_THAT(names,
               testing::ElementsAre("none", "_start", "_start", "sized", "sized", "none", "last", "none"));
 }
@@ -40,7 +40,7 @@ TEST(Symbols, AStrippedFileHasNoNamesOrLines) {
   const Scratch scratch;
   const auto file = scratch.build("a.c", kEmptyMain, "-s");
   const Symbols symbols(file);
-  const VirtAddr entry = load_program(file).image.entry;
+  const ModuleAddr entry = unrelocated(headers_of(file).entry);
   EXPECT_EQ(symbols.function_at(entry), nullptr);
   EXPECT_FALSE(symbols.line_at(entry));
 }
@@ -53,7 +53,7 @@ void expect_lines_of_addr2line(const Scratch& scratch) {
   int with_lines = 0;
   std::uint64_t address = 0;
   for (std::string expected; instructions >> std::hex >> address >> expected;) {
-    const auto line = symbols.line_at(VirtAddr{address});
+    const auto line = symbols.line_at(ModuleAddr{address});
     with_lines += line ? 1 : 0;
     ASSERT_EQ(line ? fmt::format("{}:{}", std::filesystem::path(line->file).filename().string(), line->line)
                    : "none",

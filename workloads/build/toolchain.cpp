@@ -32,9 +32,9 @@ constexpr std::array kDefaultFlags{"-O2",     "-g",      "-gdwarf-4", "-fno-omit
                                    "-static", "-pthread"};
 // GCC would sink work past the markers that bound a region of interest.
 constexpr std::array kGccFlags{"-fopenmp", "-fno-tree-sink"};
-// clang has no OpenMP library for this target.
+// clang has no OpenMP library for this target. To version 19, RVA23 is still an experiment.
 constexpr std::array kClangFlags{"--target=riscv64-linux-gnu", "-Qunused-arguments",
-                                 "-Wno-ignored-optimization-argument"};
+                                 "-Wno-ignored-optimization-argument", "-menable-experimental-extensions"};
 
 // Compilers trust PWD if it leads to their working directory. This name always does, and unlike the real
 // one it cannot hold a `=`, which a prefix map has no way to escape.

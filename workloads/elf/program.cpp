@@ -71,15 +71,15 @@ Program load_program(const std::filesystem::path& file) {
           .device_code = device_code_of(elf, file)};
 }
 
-Linkage read_linkage(const std::filesystem::path& file) {
+LibraryNeeds read_library_needs(const std::filesystem::path& file) {
   try {
     const ElfFile elf(read_file(file), file.string());
-    Linkage linkage{elf.dynamic_strings(DT_NEEDED)};
+    LibraryNeeds needs{elf.dynamic_strings(DT_NEEDED)};
     for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH})
       for (const std::string& list : elf.dynamic_strings(tag))
         for (const auto folder : std::views::split(list, ':'))
-          linkage.run_path.emplace_back(folder.begin(), folder.end());
-    return linkage;
+          needs.run_path.emplace_back(folder.begin(), folder.end());
+    return needs;
   } catch (const Error&) {
     return {};
   }

@@ -27,13 +27,13 @@ struct Program {
 Program load_program(const std::filesystem::path& file);
 
 // What a program or a shared library tells the loader.
-struct Linkage {
+struct LibraryNeeds {
   std::vector<std::string> needed;
   std::vector<std::string> run_path;  // its folders, which may hold $ORIGIN
 };
 
 // Empty for any other file.
-Linkage read_linkage(const std::filesystem::path& file);
+LibraryNeeds read_library_needs(const std::filesystem::path& file);
 
 // Throws Error for a path that can be no part of a program: missing, a folder, a pipe or a device.
 void require_regular_file(const std::filesystem::path& file);

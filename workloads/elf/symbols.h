@@ -55,6 +55,7 @@ class Symbols {
   // Adds the next module, or reads an earlier one again. JIT code has nothing in it until it has a hash.
   void put(ModuleId id, const Module& module);
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::span<const Module> modules() const { return modules_; }
   [[nodiscard]] std::span<const Segment> segments_of(ModuleId module) const;
   [[nodiscard]] std::span<const std::byte> build_id_of(ModuleId module) const;

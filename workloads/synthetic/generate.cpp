@@ -118,8 +118,13 @@ std::string generate_assembly(const WorkloadSpec& workload) {
   return emit.text();
 }
 
-BuildRecord build_synthetic(const WorkloadSpec& workload, const std::filesystem::path& folder) {
-  const Toolchain toolchain(std::nullopt, {});
+BuildRecord build_synthetic(const WorkloadSpec& workload, const std::filesystem::path& folder,
+                            bool links_dynamically) {
+  Toolchain toolchain(std::nullopt, {});
+  if (links_dynamically) {
+    toolchain.drop_static_default();
+    toolchain.add_flag("-no-pie");  // so its code lies where it would in a static program
+  }
   BuildRecord record{toolchain.version(), toolchain.flags()};
   for (std::size_t index = 0; index < workload.sources.size(); ++index) {
     const std::filesystem::path file =
