@@ -49,6 +49,7 @@ pmusim_tests(views)
 pmusim_tests(study)
 pmusim_tests(labs)
 pmusim_tests(profilers)
+pmusim_tests(processes)
 pmusim_tests(hpc)
 pmusim_tests(validation)
 pmusim_tests(hardening sim_machine workloads_synthetic)
@@ -68,7 +69,7 @@ else()
 endif()
 
 # These run the built command.
-foreach(folder oracle commands timing response pmu threads synthetic why grading gpu views study labs profilers hpc
-               validation hardening release)
+foreach(folder oracle commands timing response pmu threads synthetic why grading gpu views study labs profilers
+               processes hpc validation hardening release)
   add_dependencies(test_${folder} pmusim)
 endforeach()

@@ -47,6 +47,7 @@ Json wait_json(const WaitGroup& wait) {
           {"count", wait.count},
           {"threads", wait.threads},
           {"wakers", wait.wakers},
+          {"waker_command", text_or_null(wait.waker_command)},
           {"waited_for", text_or_null(wait.waited_for)},
           {"woken_by", text_or_null(wait.woken_by)}};
 }

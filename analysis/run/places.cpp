@@ -59,9 +59,9 @@ std::string Places::module_name(ModuleAddr address) const {
   return is_kernels ? std::string(kKernelName) : module_names_[raw(module_of(address))];
 }
 
-bool Places::is_systems(ModuleAddr address) const {
+bool Places::is_in_system_library(ModuleAddr address) const {
   return module_of(address) != ModuleId::Program && module_at(address) != nullptr &&
-         module_at(address)->is_systems();
+         module_at(address)->is_system_library();
 }
 
 std::optional<SourceLine> Places::line_at(ModuleAddr address) const {

@@ -51,7 +51,7 @@ class Places {
   // No two files have the same name. All the JIT code of one process has one.
   [[nodiscard]] std::string module_name(ModuleAddr address) const;
   // Whether it is in one of the system's libraries.
-  [[nodiscard]] bool is_systems(ModuleAddr address) const;
+  [[nodiscard]] bool is_in_system_library(ModuleAddr address) const;
   [[nodiscard]] std::optional<SourceLine> line_at(ModuleAddr address) const;
 
  private:

@@ -1,5 +1,6 @@
 #include "analysis/run/user_frames.h"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,7 +19,7 @@ bool is_users(const SourceLine& line) {
 
 std::optional<UserFrame> as_user_frame(const Places& places, ModuleAddr address, std::string called) {
   std::optional<SourceLine> line = places.line_at(address);
-  if (!line || places.is_systems(address)) return std::nullopt;
+  if (!line || places.is_in_system_library(address)) return std::nullopt;
   const std::vector<InlinedCall> calls = places.inlined_at(address);
   auto call = calls.begin();
   const auto function = [&] {
@@ -44,7 +45,12 @@ UserFrame user_frame(const Places& places, std::span<const ModuleAddr> addresses
     if (const std::optional<UserFrame> frame = as_user_frame(places, address, called)) return *frame;
     called = places.name_at(Level::Function, address);
   }
-  return {addresses.front(), places.name_at(Level::Function, addresses.front())};
+  // Without line data, the best is the innermost frame that is in none of the system's libraries.
+  auto own = std::ranges::find_if_not(
+      addresses, [&](ModuleAddr address) { return places.is_in_system_library(address); });
+  if (own == addresses.end()) own = addresses.begin();
+  return {*own, places.name_at(Level::Function, *own), "",
+          own == addresses.begin() ? "" : places.name_at(Level::Function, *std::prev(own))};
 }
 
 UserFrame user_frame(const Run& run, StackId stack, ModuleAddr address) {

@@ -20,17 +20,27 @@ std::vector<WaitGroup> group_waits(const Run& run, std::optional<ThreadId> threa
     return functions[stack];
   };
 
-  std::map<std::tuple<WaitKind, std::string, std::string, std::string, std::string, std::string>, WaitGroup>
+  std::map<ThreadId, const Truth::ProcessRow*> processes;
+  for (const Truth::ProcessRow& process : run.truth().processes)
+    for (const ThreadId member : process.threads) processes[member] = &process;
+  const auto waker_command_of = [&](const Truth::WaitRow& row) {
+    const Truth::ProcessRow* process = processes[row.waker];
+    return process && process != processes[row.thread] && row.kind != WaitKind::LatePeer ? process->name : "";
+  };
+
+  std::map<std::tuple<WaitKind, std::string, std::string, std::string, std::string, std::string, std::string>,
+           WaitGroup>
       groups;
   for (const Truth::WaitRow& row : run.truth().waits) {
     if (thread && row.thread != thread) continue;
     const WaitGroup fresh{.kind = row.kind,
                           .call = user_frame(run, row.stack, row.address),
                           .waited_for = function_of(row.waited_for),
-                          .woken_by = function_of(row.waker_stack)};
+                          .woken_by = function_of(row.waker_stack),
+                          .waker_command = waker_command_of(row)};
     WaitGroup& group = groups
                            .try_emplace({row.kind, fresh.call.function, fresh.call.line, fresh.call.called,
-                                         fresh.waited_for, fresh.woken_by},
+                                         fresh.waited_for, fresh.woken_by, fresh.waker_command},
                                         fresh)
                            .first->second;
     group.threads.insert(row.thread);

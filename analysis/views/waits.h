@@ -18,6 +18,7 @@ struct WaitGroup {
   std::set<ThreadId> wakers;  // none if a timer or a device ended them, or nothing did
   std::string waited_for;     // the function in which the wakers spent most of the wait
   std::string woken_by;       // and the one from which they ended it
+  std::string waker_command;  // what their process ran, if it is another than the waiters' and no rank
   std::uint64_t count = 0;
   Time blocked{};
 };

@@ -30,8 +30,10 @@ std::string number_ranges(const std::set<ThreadId>& threads) {
 
 std::string ender_of(const WaitGroup& wait) {
   if (!wait.wakers.empty())
-    return fmt::format("{}thread {} in {}", wait.kind == WaitKind::LatePeer ? "late " : "",
-                       number_ranges(wait.wakers), wait.waited_for);
+    return fmt::format("{}thread {}{}{}", wait.kind == WaitKind::LatePeer ? "late " : "",
+                       number_ranges(wait.wakers),
+                       wait.waker_command.empty() ? "" : " (" + wait.waker_command + ')',
+                       wait.waited_for.empty() ? "" : " in " + wait.waited_for);
   if (wait.kind == WaitKind::Storage) return "storage";
   if (wait.kind == WaitKind::Transfer) return "the transfer";
   if (wait.kind == WaitKind::Device) return "the GPU";

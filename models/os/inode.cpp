@@ -10,6 +10,8 @@ namespace pmusim {
 std::uint64_t Inode::control(Call& call, std::uint32_t request, std::uint64_t /*argument*/) {
   const bool is_for_terminals = (request >> 8 & 0xff) == 'T';
   require(!is_for_terminals && !is_stream() && type != FileType::Anonymous, ENOTTY);
+  constexpr std::uint32_t kClone = 0x4004'9409;  // FICLONE, which cp tries first
+  require(request != kClone, EOPNOTSUPP);
   call.not_modelled(fmt::format("request {:#x}", request), ENOTTY);
 }
 

@@ -50,8 +50,7 @@ void install_topology(FileSystem& files, const Topology& topology) {
     install_line(files, folder + "thread_siblings_list", core);
     install_line(files, folder + "core_siblings_list",
                  number_list(core / per_socket * per_socket, per_socket));
-    processors += fmt::format("processor\t: {0}\nhart\t\t: {0}\nisa\t\t: {1}\nmmu\t\t: sv48\n\n", core,
-                              target::kIsaString);
+    processors += target::describe_processor(core);
   }
   install_generated(files, "/proc/cpuinfo", [processors] { return processors; });
 }
@@ -95,6 +94,7 @@ void install_system_files(Kernel& kernel, Container& container) {
   install_line(files, "/proc/mounts",
                "overlay / overlay rw,noatime 0 0\nproc /proc proc ro 0 0\nsysfs /sys sysfs ro 0 0\n"
                "tmpfs /dev/shm tmpfs rw 0 0");
+  files.install_default("/etc/mtab", std::make_shared<SymbolicLink>("/proc/mounts"));
   install_generated(files, "/proc/uptime",
                     [&kernel] { return fmt::format("{:.2f} 0.00\n", to_seconds(kernel.time_of_call)); });
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <elf.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "models/isa/riscv/extensions.h"
@@ -15,7 +17,6 @@ namespace pmusim::target {
 
 using Hart = riscv::Hart;
 using riscv::instruction_set;
-using riscv::kIsaString;
 using riscv::kReturnAddress;
 using riscv::kStackPointer;
 inline constexpr Register kThreadPointer = 4;
@@ -28,6 +29,14 @@ inline constexpr std::uint64_t kCapabilities = [] {
   for (const char letter : std::string_view("imafdcv")) bits |= std::uint64_t{1} << (letter - 'a');
   return bits;
 }();
+
+// Its entry in /proc/cpuinfo. perf makes its name for the processor of the last three lines.
+inline std::string describe_processor(unsigned core) {
+  return fmt::format(
+      "processor\t: {0}\nhart\t\t: {0}\nisa\t\t: {1}\nmmu\t\t: sv48\n"
+      "mvendorid\t: 0x0\nmarchid\t\t: 0x0\nmimpid\t\t: 0x0\n\n",
+      core, riscv::kIsaString);
+}
 
 // The state in which a program starts, but for its stack and its entry.
 inline Hart fresh_hart(Bytes vector_length) {

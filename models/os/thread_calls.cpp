@@ -46,7 +46,10 @@ enum class ProcessOption : std::uint32_t {
   SetName = 15,
   GetName = 16,
   ReadCapabilityBound = 23,
+  GetSecureBits = 27,
   SetNoNewPrivileges = 38,
+  GetNoNewPrivileges = 39,
+  AmbientCapabilities = 47,
   NameMapping = 0x5356'4d41,
   SetTracer = 0x5961'6d61,
 };
@@ -67,9 +70,12 @@ int sys_prctl(Call& call, ProcessOption option, VirtAddr argument, Number64 /*th
       return 0;
     case ProcessOption::GetName: call.store(argument, call.thread.name); return 0;
     case ProcessOption::ReadCapabilityBound: require(raw(argument) <= kLastCapability, EINVAL); return 1;
+    case ProcessOption::GetSecureBits:
     case ProcessOption::SetNoNewPrivileges:
+    case ProcessOption::GetNoNewPrivileges:
       return 0;  // no program gives any
-    // Programs try these two, and many kernels lack them.
+    // Programs try these, and many kernels lack them.
+    case ProcessOption::AmbientCapabilities:
     case ProcessOption::NameMapping:
     case ProcessOption::SetTracer: throw Errno{EINVAL};
   }

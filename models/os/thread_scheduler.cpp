@@ -46,6 +46,7 @@ Thread& ThreadScheduler::create(const std::shared_ptr<Process>& process, const T
   process->threads.push_back(&thread);
   ++thread.space->threads;
   ++container.live_threads;
+  ++cores_[raw(thread.core)].residents;
   observer_of(thread).created(id,
                               {parent ? parent->id : ThreadId::None, parent && parent->process != process},
                               {thread.space, &thread.space->code}, now);
@@ -79,6 +80,7 @@ void ThreadScheduler::charge(const Thread& thread, Cycles cycles, Cause cause, s
 
 void ThreadScheduler::block(Thread& thread, Wait wait) {
   next_deadline_ = std::min(next_deadline_, wait.deadline);
+  if (wait.deadline != kNever<Time> || is_polled(wait.kind)) timed_.push_back(&thread);
   thread.wait = std::move(wait);
   waiting_.push_back(&thread);
 }
@@ -114,10 +116,8 @@ void ThreadScheduler::exit(Thread& thread, Time now) {
   --process.container.live_threads;
   by_number_.erase(thread.number());
   thread.exiting = true;
-  if (std::exchange(thread.wait, {})) {
-    std::erase(waiting_, &thread);
-    find_next_deadline();
-  }
+  --cores_[raw(thread.core)].residents;
+  if (thread.wait) end_wait(thread);
 
   if (thread.state == ThreadState::Running) {
     send_ipi(thread);
@@ -135,14 +135,19 @@ void ThreadScheduler::remove(Thread& thread, Time now) {
   threads_.erase(thread.id);
 }
 
-void ThreadScheduler::wake(Thread& thread, const Thread* waker, Time now) {
+void ThreadScheduler::end_wait(Thread& thread) {
+  thread.wait.reset();
   std::erase(waiting_, &thread);
-  const Wait wait = std::exchange(thread.wait, {}).value_or(Wait{});
-  if (wait.deadline != kNever<Time>) find_next_deadline();
+  if (std::erase(timed_, &thread) != 0) find_next_deadline();
+}
+
+void ThreadScheduler::wake(Thread& thread, const Thread* waker, Time now) {
+  const bool has_polled = thread.wait && thread.wait->kind == WaitKind::Transfer;
+  end_wait(thread);
   if (waker) charge(*waker, config_.wakeup_latency, Cause::Syscall);
   if (thread.state == ThreadState::Running) return;  // it had not left its core yet
   thread.state = ThreadState::Runnable;
-  thread.switch_cause = wait.kind == WaitKind::Transfer ? Cause::Communication : Cause::Wakeup;
+  thread.switch_cause = has_polled ? Cause::Communication : Cause::Wakeup;
   observer_of(thread).woken(thread.id, waker ? waker->id : ThreadId::None, now);
   enqueue(thread);
 }
@@ -166,18 +171,17 @@ void ThreadScheduler::set_affinity(Thread& thread, CoreSet affinity) {
 CoreId ThreadScheduler::place(const Thread& thread) const {
   if (thread.ran_on && thread.affinity.contains(thread.core) && cores_[raw(thread.core)].load() == 0)
     return thread.core;
-  std::array<unsigned, kMostCores> on_core{};
+  const auto others_on = [&](CoreId core) {
+    return cores_[raw(core)].residents - (core == thread.core ? 1 : 0);
+  };
   std::array<unsigned, kMostCores> on_socket{};
-  for (const auto& [id, other] : threads_) {
-    if (&other == &thread || other.exiting || !thread.process->placement.cores.contains(other.core)) continue;
-    ++on_core[raw(other.core)];
-    ++on_socket[topology_.socket_of(other.core)];
-  }
+  for (const CoreId core : thread.process->placement.cores& CoreSet::first(topology_.cores))
+    on_socket[topology_.socket_of(core)] += others_on(core);
   const auto rank = [&](CoreId core) {
     const unsigned socket = topology_.socket_of(core);
     const bool moves = thread.ran_on && core != thread.core;
     const bool leaves_socket = thread.ran_on && socket != topology_.socket_of(thread.core);
-    return std::tuple(cores_[raw(core)].load(), moves, leaves_socket, on_core[raw(core)], on_socket[socket]);
+    return std::tuple(cores_[raw(core)].load(), moves, leaves_socket, others_on(core), on_socket[socket]);
   };
   CoreId best = *thread.affinity.begin();
   for (const CoreId core : thread.affinity)
@@ -185,9 +189,14 @@ CoreId ThreadScheduler::place(const Thread& thread) const {
   return best;
 }
 
+void ThreadScheduler::move(Thread& thread, CoreId core) {
+  --cores_[raw(std::exchange(thread.core, core))].residents;
+  ++cores_[raw(core)].residents;
+}
+
 // One that has slept goes before those that have had their turn.
 void ThreadScheduler::enqueue(Thread& thread) {
-  thread.core = place(thread);
+  move(thread, place(thread));
   RunQueue& core = cores_[raw(thread.core)];
   const auto has_had_turn = [](const Thread* other) { return other->switch_cause != Cause::Wakeup; };
   core.queue.insert(has_had_turn(&thread) ? core.queue.end() : std::ranges::find_if(core.queue, has_had_turn),
@@ -274,7 +283,7 @@ void ThreadScheduler::switch_in(CoreId id, Thread& thread, Time now) {
   core.current = &thread;
   ++busy_cores_;
   core.noise.take(now);
-  thread.core = id;
+  move(thread, id);
   thread.state = ThreadState::Running;
   thread.running_since = now;
   observer_of(thread).started_running(thread.id, id, now);
@@ -308,14 +317,14 @@ void ThreadScheduler::set_timer(RunQueue& core) {
 
 void ThreadScheduler::find_next_deadline() {
   next_deadline_ = kNever<Time>;
-  for (const Thread* thread : waiting_)
+  for (const Thread* thread : timed_)
     if (thread->wait) next_deadline_ = std::min(next_deadline_, thread->wait->deadline);
 }
 
 // A driver spins while it waits, so its core stays out of the deep states.
 Time ThreadScheduler::expected_idle(CoreId id, Time now) const {
   Time first = kNever<Time>;
-  for (const Thread* thread : waiting_)
+  for (const Thread* thread : timed_)
     if (thread->core == id && thread->wait)
       first = std::min(first, is_polled(thread->wait->kind) ? now : thread->wait->deadline);
   return first == kNever<Time> ? first : std::max(first, now) - now;
@@ -323,7 +332,7 @@ Time ThreadScheduler::expected_idle(CoreId id, Time now) const {
 
 void ThreadScheduler::advance(Time now) {
   if (next_deadline_ <= now) {
-    for (Thread* thread : std::vector(waiting_)) {
+    for (Thread* thread : std::vector(timed_)) {
       if (!thread->wait || thread->wait->deadline > now) continue;
       if (thread->wait->kind == WaitKind::Futex)
         thread->hart.registers[linux_abi::kFirstArgument] = -std::int64_t{ETIMEDOUT};

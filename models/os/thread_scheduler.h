@@ -69,11 +69,14 @@ class ThreadScheduler {
     std::deque<Assignment> work;  // of the kernel, for `current`
     std::optional<Cause> preempted_for;
     Time timer = kNever<Time>;
+    unsigned residents = 0;  // the threads whose core it is, blocked or not
 
     [[nodiscard]] std::size_t load() const { return queue.size() + (current ? 1 : 0); }
   };
 
   [[nodiscard]] CoreId place(const Thread& thread) const;
+  void move(Thread& thread, CoreId core);
+  void end_wait(Thread& thread);
   void enqueue(Thread& thread);
   Thread* steal(CoreId thief);
   void remove(Thread& thread, Time now);
@@ -91,6 +94,7 @@ class ThreadScheduler {
   std::map<int, Thread*> by_number_;  // of those that are not exiting
   unsigned busy_cores_ = 0;
   std::vector<Thread*> waiting_;
+  std::vector<Thread*> timed_;  // those of them that have a deadline, or poll and may get one
   std::vector<RunQueue> cores_;
   CoreSet ipis_;
   Time next_deadline_ = kNever<Time>;

@@ -15,6 +15,10 @@ ThreadPlace& ThreadProfiles::place_of(ThreadId thread) {
   return *live.place;
 }
 
+StackId ThreadProfiles::stack_of(ThreadId thread) {
+  return live_.contains(thread) ? place_of(thread).stack.current() : last_stacks_.at(thread);
+}
+
 void ThreadProfiles::enter(Live& thread, const std::shared_ptr<const CodeTable>& code) {
   thread.space = &spaces_.try_emplace(code.get(), code).first->second;
   ++thread.space->threads;
@@ -100,6 +104,7 @@ void ThreadProfiles::woken(ThreadId thread, ThreadId waker, Time now) {
 void ThreadProfiles::exited(ThreadId thread, Time now) {
   Live& live = change(thread, ThreadState::Exited, now);
   close_wait(live);
+  last_stacks_[thread] = live.place->stack.current();
   Space& space = *live.space;
   live_.erase(thread);
   leave(space);

@@ -32,6 +32,8 @@ class ThreadProfiles : public ThreadObserver {
   // The thread's place, with its stack in the present phase. It selects the thread's instructions in the
   // profile.
   ThreadPlace& place_of(ThreadId thread);
+  // Also of a thread that has exited.
+  StackId stack_of(ThreadId thread);
   [[nodiscard]] bool has_several() const { return live_.size() > 1; }
 
   void created(ThreadId thread, ThreadOrigin origin, const std::shared_ptr<const CodeTable>& code,
@@ -87,6 +89,7 @@ class ThreadProfiles : public ThreadObserver {
   ExactProfile& profile_;
   ThreadTimeline timeline_;
   std::map<ThreadId, Live> live_;
+  std::map<ThreadId, StackId> last_stacks_;  // of those that have exited
   std::map<ThreadId, std::string> names_;
   std::map<std::tuple<ThreadId, PhaseId, WaitKind, StackId, ModuleAddr, ThreadId, StackId, StackId>,
            Truth::WaitRow>

@@ -99,7 +99,7 @@ void Pmu::set_fast_forwarding(bool fast_forwarding, Time now) {
 
 std::vector<ModuleAddr> Pmu::callers_of(ThreadId thread) {
   std::vector<ModuleAddr> callers;
-  if (const StackId stack = threads_.place_of(thread).stack.current(); stack != StackId::None)
+  if (const StackId stack = threads_.stack_of(thread); stack != StackId::None)
     profile_.tree().return_addresses(stack, callers);
   return callers;
 }

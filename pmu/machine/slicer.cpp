@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -62,6 +63,8 @@ Slicer::Slicer(ExactProfile& profile, const PmuConfig& config, const Time& fast_
 
 void Slicer::observe(const Batch& batch, const Trail& /*trail*/) {
   constexpr std::size_t kMostOpenAccounts = 4096;
+  if (unread_threads_.empty() || unread_threads_.back() != batch.thread)
+    unread_threads_.push_back(batch.thread);
   const Time end = batch.clock->time_of(batch.end_cycle);
   if (end < next_reading_ + fast_forwarded_) {
     if (profile_.tree().open_accounts() >= kMostOpenAccounts) read(read_at_);
@@ -90,6 +93,20 @@ void Slicer::count(const Scope& scope, const Gauges& gauges) {
   row.cycles[Gauge::Elapsed] += gauges[Gauge::Elapsed];
 }
 
+void Slicer::read_thread(ThreadId thread) {
+  const auto& rows = profile_.thread_rows();
+  for (const auto& [key, row] : std::ranges::subrange(rows.lower_bound({thread, PhaseId{}}), rows.end())) {
+    if (row.thread != thread) break;
+    Gauges& last = threads_[key];
+    // The rows of other phases seldom change, and then by stray events only.
+    if (row.phase != profile_.phase() && row.counts.events[Event::Instructions] == last[Gauge::Retiring])
+      continue;
+    Gauges growth = gauges_of(completed(row.counts, profile_.width()));
+    for (const Gauge gauge : all_of<Gauge>()) growth[gauge] -= std::exchange(last[gauge], growth[gauge]);
+    if (growth != Gauges{}) count({row.phase, {}, row.thread}, growth);
+  }
+}
+
 // The main thread's row holds the whole phase's counts, since the profile has none for it.
 void Slicer::read(Time now) {
   take_turn();
@@ -104,15 +121,10 @@ void Slicer::read(Time now) {
     open_.gauges += growth;
     count({phase, {}, ThreadId::Main}, growth);
   }
-  for (const auto& [key, row] : profile_.thread_rows()) {
-    Gauges& last = threads_[key];
-    // The rows of other phases seldom change, and then by stray events only.
-    if (row.phase != profile_.phase() && row.counts.events[Event::Instructions] == last[Gauge::Retiring])
-      continue;
-    Gauges growth = gauges_of(completed(row.counts, profile_.width()));
-    for (const Gauge gauge : all_of<Gauge>()) growth[gauge] -= std::exchange(last[gauge], growth[gauge]);
-    if (growth != Gauges{}) count({row.phase, {}, row.thread}, growth);
-  }
+  std::ranges::sort(unread_threads_);
+  unread_threads_.erase(std::ranges::unique(unread_threads_).begin(), unread_threads_.end());
+  for (const ThreadId thread : unread_threads_) read_thread(thread);
+  unread_threads_.clear();
   read_at_ = now;
   forget_cold_scopes();
 }

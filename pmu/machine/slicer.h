@@ -32,6 +32,7 @@ class Slicer : public Observer {
   using Scope = std::tuple<PhaseId, ModuleAddr, ThreadId>;
 
   void read(Time now);
+  void read_thread(ThreadId thread);
   void take_turn();
   void count(const Scope& scope, const Gauges& gauges);
   void forget_cold_scopes();
@@ -45,7 +46,8 @@ class Slicer : public Observer {
   Time length_ = 2_us;
   Time next_reading_{};
   Time read_at_{};
-  std::vector<Gauge> on_counters_;  // since then
+  std::vector<Gauge> on_counters_;        // since then
+  std::vector<ThreadId> unread_threads_;  // that have run since then
   Timeline::Slice open_;
   std::unordered_map<ModuleAddr, std::uint64_t> open_functions_;
   std::unordered_map<ModuleAddr, std::uint64_t> function_totals_;

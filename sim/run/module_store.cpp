@@ -33,20 +33,17 @@ std::string for_perf(const std::string& contents) {
 void store_file(const fs::path& file, const std::string& contents, const ModuleSources& sources) {
   fs::create_directories(file.parent_path());
   fs::remove(file);
-  if (!sources.shared) {
-    write_file(file, contents);
-    return;
-  }
+  write_file(file, contents);
+  if (!sources.shared) return;
+  // The first run to get here lends its own copy. Without hard links, each keeps its own.
+  fs::create_directories(*sources.shared);
   const fs::path shared = *sources.shared / sha256_of_text(contents);
-  if (!fs::exists(shared)) {
-    const fs::path draft = file.string() + ".draft";
-    fs::create_directories(*sources.shared);
-    write_file(draft, contents);
-    fs::rename(draft, shared);
-  }
-  std::error_code has_no_hard_links;
-  fs::create_hard_link(shared, file, has_no_hard_links);
-  if (has_no_hard_links) write_file(file, contents);
+  const fs::path link = file.string() + ".link";
+  std::error_code failure;
+  fs::create_hard_link(file, shared, failure);
+  if (failure != std::errc::file_exists) return;
+  fs::create_hard_link(shared, link, failure);
+  if (!failure) fs::rename(link, file);
 }
 
 }  // namespace
@@ -115,7 +112,8 @@ ModuleId ModuleStore::add_jit(ProcessId process) {
   const bool is_known = known != unclaimed_jit_.end() && known->first == process;
   const ModuleId id = is_known ? unclaimed_jit_.extract(known).mapped() : next_id();
   Module module{.jit_of = process};
-  module.file = file_of_module(id, module.name());
+  // perf would merge the functions that two files of one name have at one address.
+  module.file = file_of_module(id, fmt::format("{}-{}", module.name(), raw(id)));
   symbols_.put(id, module);
   return id;
 }

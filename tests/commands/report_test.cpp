@@ -114,12 +114,12 @@ TEST_F(Report, SaysWhatIsWrongWithAFolder) {
   const auto after = [](const std::string& damage) {
     return "rm -rf bad && cp -r good bad && " + damage + " && pmusim score bad";
   };
-  expect_refusal(after(R"(sed -i 's/"format": 1/"format": 2/' bad/run.json)"), "a newer pmusim");
+  expect_refusal(after(R"(sed -i 's/"format": 2/"format": 3/' bad/run.json)"), "a newer pmusim");
   expect_refusal(after("truncate -s 100 bad/run.json"), "bad/run.json is damaged");
   expect_refusal(after("truncate -s 5000 bad/truth.json"), "bad/truth.json is damaged");
   expect_refusal(after("sed -i '12s/:/;/' bad/truth.json"), "is damaged: parse error at line 12");
   expect_refusal(after("head -c 1000000 /dev/zero | tr '\\0' [ >bad/truth.json"), "nested too deeply");
-  expect_refusal(after("sed -i 12d bad/truth.json"), "do not add up");
+  expect_refusal(after("sed -i 14d bad/truth.json"), "do not add up");
   expect_refusal(after("rm bad/truth.json"), "cannot read bad/truth.json");
   expect_refusal(after("echo >>bad/program"), "not the program that ran");
   expect_refusal(after("truncate -s 200 bad/perf.data"), "bad/perf.data");

@@ -81,7 +81,7 @@ void run_guest(std::string_view code, std::string_view data, const std::function
         return;
       busy |= step(os, core, now);
     }
-    now = busy ? now + 1_ns : os.next_timer();
+    now = busy || !os.take_ipis().empty() ? now + 1_ns : os.next_timer();
   }
 }
 

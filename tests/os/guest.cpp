@@ -62,6 +62,7 @@ GuestRun Guest::run(std::vector<std::string> arguments) {
     os.advance(result.elapsed);
     bool busy = false;
     for (const CoreId core : CoreSet::first(platform.topology.cores)) busy |= step(os, core, result.elapsed);
+    busy |= !os.take_ipis().empty();
     result.elapsed = busy || os.termination() ? result.elapsed + 1_ns : os.next_timer();
   }
   os.flush(result.elapsed);

@@ -45,7 +45,7 @@ TEST_F(Surroundings, TheStackFollowsItsLimit) { EXPECT_EQ(guest.run({"deep"}).en
 TEST_F(Surroundings, ACallThatIsNotModelledIsNamedOnce) {
   const GuestRun run = guest.run({"unmodelled"});
   EXPECT_EQ(run.out, "1111");
-  EXPECT_THAT(run.warnings, testing::ElementsAre(testing::HasSubstr("socket (198) is not modelled")));
+  EXPECT_THAT(run.warnings, testing::ElementsAre(testing::HasSubstr("ptrace (117) is not modelled")));
 }
 
 TEST_F(Surroundings, OverlongArgumentsAreRefused) {

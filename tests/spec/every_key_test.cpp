@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/run/envelope_json.h"
+#include "sim/run/module_store.h"
 #include "sim/run/rerun.h"
 #include "sim/run/run.h"
 #include "sim/run/run_folder.h"
@@ -30,6 +31,7 @@ constexpr const char* kProgram = R"(#include <stdio.h>
 int main(int count, char** words) {
   FILE* file = fopen("../outside", "r");
   printf("%d %s %d %d\n", count, getenv("NAME"), getchar(), file ? fgetc(file) : 0);
+  printf("%d\n", fopen("/lib/word", "r") != NULL);
   volatile char* pages = malloc(STEPS * 64);
   for (int step = 0; step < STEPS; ++step) pages[step * 64] = step / (count + 2);
 })";
@@ -60,6 +62,7 @@ const std::map<std::string, Example>& examples() {
       {"arguments", {"a \"word\""}},
       {"env", {"NAME=a=b"}},
       {"allow", {"../outside"}},
+      {"sysroot", {"../system"}},
       {"stdin", {"@/input"}},
       {"skip", {"5000"}},
       {"max_instructions", {"9000"}},
@@ -97,6 +100,7 @@ class EveryKey : public testing::TestWithParam<std::string>, public Scratch {
   void SetUp() override {
     ASSERT_TRUE(examples().contains(GetParam())) << "give the key an example";
     write("outside", "x");
+    write("system/lib/word", "z");
     write("here/input", "y");
     write("here/probe.c", kProgram);
     write("here/the steps.h", "#define STEPS 700\n");
@@ -153,7 +157,9 @@ TEST_P(EveryKey, SurvivesTheEnvelopeAndARerun) {
 
 TEST_P(EveryKey, KeepsItsValueInJsonAndInAFile) {
   if (!key().member.pointer.empty()) {
-    EXPECT_EQ(texts_of(envelope_from(envelope_json({.spec = with})).spec, key()), texts_of(with, key()));
+    EXPECT_EQ(texts_of(envelope_from(envelope_json({.spec = with, .modules = {program_module("", "")}})).spec,
+                       key()),
+              texts_of(with, key()));
   }
   if (key().in_file != RunKey::InFile::No) {
     EXPECT_EQ(texts_of(with_table({}, parse_toml(to_toml(with), "file"), here), key()),

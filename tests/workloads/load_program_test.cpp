@@ -20,7 +20,7 @@ std::string refusal(const std::filesystem::path& file) {
 }
 
 auto refused_as(const std::string& words) {
-  return AllOf(HasSubstr(words), HasSubstr("riscv64-linux-gnu-gcc -O2 -g -static"));
+  return AllOf(HasSubstr(words), HasSubstr("riscv64-linux-gnu-gcc -O2 -g prog.c"));
 }
 
 TEST(LoadProgram, AgreesWithReadelf) {
@@ -49,7 +49,7 @@ TEST(LoadProgram, SaysWhatAWrongFileIs) {
   scratch.write("empty", "");
   scratch.must_run(
       "riscv64-linux-gnu-gcc a.c -o dynamic && riscv64-linux-gnu-gcc -c a.c && "
-      "riscv64-linux-gnu-gcc -nostdlib -shared a.s -o shared && "
+      "riscv64-linux-gnu-gcc -shared a.c -o shared && "
       "riscv64-linux-gnu-gcc -nostdlib -static -march=rv32i -mabi=ilp32 a.s -o narrow");
   EXPECT_THAT(refusal("/bin/true"), refused_as("/bin/true is built for"));
   EXPECT_EQ(refusal(scratch / "dynamic"), "no error");

@@ -42,6 +42,7 @@ class DwarfUnwinder::Session {
     std::map<Dwarf_Addr, VirtAddr> translated;
     std::vector<VirtAddr> frames;
     bool has_begun = false;
+    bool has_read_stack = false;  // since the last frame
   };
 
   static Session& of(void* argument) { return *static_cast<Session*>(argument); }
@@ -96,6 +97,7 @@ class DwarfUnwinder::Session {
     Session& session = of(argument);
     const std::uint64_t offset = address - session.value_of(session.conventions.stack_pointer);
     if (offset % 8 != 0 || offset / 8 >= session.walk_.dump.stack.size()) return false;
+    session.walk_.has_read_stack = true;
     *word = session.translate(session.walk_.dump.stack[offset / 8]);
     return true;
   }
@@ -118,7 +120,10 @@ class DwarfUnwinder::Session {
     if (!std::exchange(walk.has_begun, true)) return DWARF_CB_OK;
     if (!dwfl_frame_pc(frame, &place, nullptr) || walk.frames.size() == walk.most) return DWARF_CB_ABORT;
     const auto known = walk.translated.find(place);
-    walk.frames.push_back(known == walk.translated.end() ? VirtAddr{place} : known->second);
+    const VirtAddr address = known == walk.translated.end() ? VirtAddr{place} : known->second;
+    // Faulty information, as in the loader's resolver, can make a frame its own caller.
+    if (!std::exchange(walk.has_read_stack, false) && address == walk.frames.back()) return DWARF_CB_ABORT;
+    walk.frames.push_back(address);
     return DWARF_CB_OK;
   }
 

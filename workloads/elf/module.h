@@ -24,7 +24,9 @@ struct Module {
                   : std::filesystem::path(path).filename().string();
   }
 
-  [[nodiscard]] bool is_systems() const { return path.starts_with("/lib") || path.starts_with("/usr/"); }
+  [[nodiscard]] bool is_system_library() const {
+    return (path.starts_with("/lib") || path.starts_with("/usr/")) && name().find(".so") != std::string::npos;
+  }
 };
 
 inline std::vector<std::string> files_of(const std::vector<Module>& modules) {

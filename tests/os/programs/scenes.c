@@ -6,7 +6,6 @@
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -113,5 +112,5 @@ int main(int argc, char** argv) {
   if (is("huge")) huge_requests();
   if (is("deep")) setrlimit(RLIMIT_STACK, &(struct rlimit){64 << 20, RLIM_INFINITY}), recurse(200);
   for (int round = 0; is("unmodelled") && round < 2; ++round)
-    printf("%d%d", socket(AF_UNIX, SOCK_STREAM, 0) == -1 && errno == ENOSYS, syscall(SYS_rseq) == -1);
+    printf("%d%d", syscall(SYS_ptrace, 0, 0, 0, 0) == -1 && errno == ENOSYS, syscall(SYS_rseq) == -1);
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "scene.h"
@@ -27,6 +28,17 @@ static void signals(void) {
 }
 
 static void page_faults(void) { MEASURE(map_and_touch(32 * kPage)); }
+
+static void nothing(void) {}
+
+static void forks(void) {
+  map_and_touch(number[0] * kPage);
+  MEASURE(if (fork() == 0) _exit(0); wait(0));
+}
+
+static void executions(void) {
+  MEASURE(if (vfork() == 0) execl("/proc/self/exe", "", "nothing", NULL); wait(0));
+}
 
 static void migrations(void) {
   MEASURE(TIMES(20) {
@@ -88,12 +100,22 @@ static void ring_in_l1(void) {
 }
 
 int main(int, char** arguments) {
-  static const Scene scenes[] = {SCENE(work),          SCENE(system_calls),
-                                 SCENE(copies),        SCENE(signals),
-                                 SCENE(page_faults),   SCENE(migrations),
-                                 SCENE(four_threads),  SCENE(naps),
-                                 SCENE(nap_then_work), SCENE(file_reads),
-                                 SCENE(queued_reads),  SCENE(synced_write),
-                                 SCENE(ring_in_l1),    {0}};
+  static const Scene scenes[] = {SCENE(work),
+                                 SCENE(system_calls),
+                                 SCENE(copies),
+                                 SCENE(signals),
+                                 SCENE(page_faults),
+                                 SCENE(migrations),
+                                 SCENE(four_threads),
+                                 SCENE(naps),
+                                 SCENE(nap_then_work),
+                                 SCENE(file_reads),
+                                 SCENE(queued_reads),
+                                 SCENE(synced_write),
+                                 SCENE(ring_in_l1),
+                                 SCENE(nothing),
+                                 SCENE(forks),
+                                 SCENE(executions),
+                                 {0}};
   return play_chosen(scenes, arguments);
 }

@@ -1,4 +1,5 @@
 // For LD_PRELOAD. Samples the call stack on SIGPROF, in each process, and appends it to profile.folded.
+// backtrace needs -funwind-tables, here and in the program.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <execinfo.h>
