@@ -34,7 +34,7 @@ int main(void) {
 };
 
 TEST_F(Unwinding, DwarfFindsTheStacksThatFramePointersLose) {
-  EXPECT_GT(score_of("--call-graph fp")["error"]["stack"], 0.8);
+  EXPECT_EQ(score_of("--call-graph fp")["error"]["stack"], nullptr) << "it finds no caller at all";
   const Json exact = score_of("--call-graph exact");
   const Json dwarf = score_of("--call-graph dwarf");
   EXPECT_EQ(dwarf["grade"]["stack"], "fair");
@@ -61,10 +61,18 @@ TEST_F(Unwinding, APreloadedProfilerIsGradedInEveryProcess) {
       "pmusim run pipeline.c --cflags -funwind-tables --env LD_PRELOAD=./preload.so "
       "--time-scale 1000 -o run");
   EXPECT_THAT(read("run/files/profile.folded"), HasSubstr("program+0x"));
-  const Json score = json_of("pmusim score run --profile profile.folded --json")[0];
+  const Json score = json_of(
+      "pmusim score run --profile profile.folded --json "
+      "--tool-function start_profiler --tool-function stop_profiler")[0];
   EXPECT_EQ(score["unknown"], Json::array());
   EXPECT_GT(score["samples"], 50);
-  EXPECT_LT(score["error"]["function"], 0.3);
+  // It cannot see the kernel or the loader's start, and is otherwise right.
+  const Json plain =
+      json_of("pmusim run pipeline.c --cflags -pie -o plain >/dev/null && pmusim report plain --json");
+  double all = 0;
+  for (const Json& row : plain) all += row["cycles"].get<double>();
+  ASSERT_EQ(plain[0]["name"], "produce");
+  EXPECT_NEAR(score["error"]["function"].get<double>(), 1 - plain[0]["cycles"].get<double>() / all, 0.07);
   EXPECT_THAT(
       run("pmusim run work.c -o static && pmusim run static/program --env LD_PRELOAD=./preload.so").err,
       HasSubstr("linked statically"));
