@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pmusim VERSION 0.1.2 LANGUAGES CXX)
+project(pmusim VERSION 0.2.0 LANGUAGES CXX)
 
 option(PMUSIM_TESTS "Build the tests" OFF)
 option(PMUSIM_WERROR "Treat the compiler's warnings as errors" OFF)

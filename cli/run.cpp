@@ -44,8 +44,7 @@ int run_command(const Words& words) {
   const Usage usage{
       "run", "WORKLOAD... [OPTIONS] [-- ARGS]",
       "Simulates a program, writes a run folder, and prints the sampled profile beside the true one. "
-      "WORKLOAD is a name from `pmusim list workloads`, a TOML workload, C, C++ or CUDA sources, or a static "
-      "RV64 "
+      "WORKLOAD is a name from `pmusim list workloads`, a TOML workload, C, C++ or CUDA sources, or an RV64 "
       "ELF file. ARGS go to the program, and its exit status becomes pmusim's. Counts can be written as "
       "1000000, 1_000_000, 1e6 or 1M.",
       joined({{{"-o, --output", "DIR", "The run folder, new or empty (default: runs/NAME-N)", &output},

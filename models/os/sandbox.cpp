@@ -20,11 +20,12 @@ namespace {
 
 constexpr std::size_t kMostExplanations = 5;
 
-// The C library looks here for time zones, locales and users, and does well without them.
+// The C library looks here for time zones, locales and users, and does well without them. Leave to read the
+// host's programs would not let it start them.
 constexpr auto kProbedPaths = std::to_array<const char*>(
     {"/etc/localtime", "/etc/nsswitch.conf", "/etc/ld.so.cache", "/usr/share/zoneinfo", "/usr/share/locale",
      "/usr/lib/locale", "/usr/lib/gconv", "/etc/ld.so.preload", "/etc/suid-debug", "/proc", "/sys",
-     "/dev/tty"});
+     "/dev/tty", "/bin", "/usr/bin"});
 
 // Empty if there is no such file.
 fs::path real_path(const fs::path& host) {
