@@ -33,6 +33,8 @@ Descriptor::Descriptor(fs::path path)
 
 Descriptor::~Descriptor() { close(number_); }
 
+void Descriptor::begin_sync() const { ::sync_file_range(number_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
 void Descriptor::sync() const {
   if (fsync(number_) != 0) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
 }

@@ -15,6 +15,8 @@ class Descriptor {
 
   // Returns once the contents are on the disk.
   void sync() const;
+  // Many files are synced far sooner if all have been begun.
+  void begin_sync() const;
   // Takes a lock, which forked children share: it lasts until this object and all of them have gone. False
   // if another process has it.
   [[nodiscard]] bool try_lock() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <optional>
@@ -96,6 +97,16 @@ void add_to_cache(const fs::path& cache, const fs::path& run, const Symbols& sym
     fs::create_directories(by_id);
     fs::create_directory_symlink("../.." / entry, by_id / id.substr(2));
   }
+}
+
+// perf hands addr2line a stripped module's name as it was recorded, which starts from the run folder.
+std::string path_with_addr2line(const fs::path& scratch) {
+  fs::create_directory(scratch / "bin");
+  write_file(scratch / "bin/addr2line",
+             "#!/bin/sh\ncd \"$PMUSIM_RUN\" && PATH=${PATH#*:} exec addr2line \"$@\"\n");
+  fs::permissions(scratch / "bin/addr2line", fs::perms::owner_all);
+  const char* path = std::getenv("PATH");
+  return fmt::format("{}:{}", (scratch / "bin").string(), path ? path : "/usr/bin");
 }
 
 // A lab's folder has a program beside its profiles, but is no run.
@@ -193,9 +204,10 @@ int run_stock_perf(const fs::path& run_folder, std::vector<std::string> argument
     add_to_cache(cache.path(), shown.parent_path(), symbols_in(shown.parent_path()));
   }
 
-  Command perf{.words = {"perf", "--buildid-dir", cache.path()},
-               .environment = {{"PMUSIM_RUN", shown.parent_path()}},
-               .if_missing = "Install Debian's linux-perf, or Ubuntu's linux-tools-generic."};
+  Command perf{
+      .words = {"perf", "--buildid-dir", cache.path()},
+      .environment = {{"PMUSIM_RUN", shown.parent_path()}, {"PATH", path_with_addr2line(cache.path())}},
+      .if_missing = "Install Debian's linux-perf, or Ubuntu's linux-tools-generic."};
   const auto command =
       std::ranges::find_if(arguments, [](const std::string& word) { return !word.starts_with('-'); });
   if (command != arguments.end()) {

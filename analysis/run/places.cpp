@@ -9,6 +9,14 @@
 #include "workloads/elf/names.h"
 
 namespace pmusim {
+namespace {
+
+// All of a module's code that has no symbol counts as one function.
+ModuleAddr start_of_function(const Function* function, ModuleAddr address) {
+  return function ? function->start : in_module(module_of(address), VirtAddr{});
+}
+
+}  // namespace
 
 Places::Places(Symbols symbols, const std::deque<Truth::InstructionRow>& instructions)
     : symbols_(std::move(symbols)) {
@@ -21,14 +29,16 @@ Places::Places(Symbols symbols, const std::deque<Truth::InstructionRow>& instruc
     const std::string file = line_at(row.address).value_or(SourceLine{}).file;
     files.insert(file);
     const Function* function = function_at(row.address);
-    if (function == nullptr || !starts.insert(function->start).second) continue;
-    const std::string module = module_name(function->start);
-    if (module_at(function->start)->jit_of) {
-      const auto [first, is_new] = jit_functions.try_emplace({module, function->symbol}, function->start);
-      first_versions_[function->start] = first->second;
+    const ModuleAddr start = start_of_function(function, row.address);
+    if (!starts.insert(start).second) continue;
+    const std::string module = module_name(start);
+    if (is_jit(start)) {
+      const auto [first, is_new] =
+          jit_functions.try_emplace({module, function ? function->symbol : ""}, start);
+      first_versions_[start] = first->second;
       if (!is_new) continue;
     }
-    functions.push_back({function->symbol, file, function->start, module});
+    if (function) functions.push_back({function->symbol, file, start, module});
   }
   files_.assign(files.begin(), files.end());
   const std::vector<std::string> names = distinct_function_names(functions);
@@ -55,8 +65,14 @@ const Module* Places::module_at(ModuleAddr address) const {
 
 // The code to which a signal's handler returns is the kernel's, though it runs as the user.
 std::string Places::module_name(ModuleAddr address) const {
-  const bool is_kernels = !module_at(address) || round_down(address, kPageSize) == kSignalReturnCode;
+  const bool is_kernels =
+      module_at(address) == nullptr || round_down(address, kPageSize) == kSignalReturnCode;
   return is_kernels ? std::string(kKernelName) : module_names_[raw(module_of(address))];
+}
+
+bool Places::is_jit(ModuleAddr address) const {
+  const Module* module = module_at(address);
+  return module != nullptr && module->jit_of.has_value();
 }
 
 bool Places::is_in_system_library(ModuleAddr address) const {
@@ -87,10 +103,9 @@ Place Places::place_of(Level level, ModuleAddr address) const {
   if (level == Level::Line)
     if (const std::optional<SourceLine> line = line_at(address))
       return {.file = line->file, .line = line->line};
-  const Function* function = function_at(address);
-  if (!function) return {in_module(module_of(address), VirtAddr{})};
-  const auto first = first_versions_.find(function->start);
-  return {first == first_versions_.end() ? function->start : first->second};
+  const ModuleAddr start = start_of_function(function_at(address), address);
+  const auto first = first_versions_.find(start);
+  return {first == first_versions_.end() ? start : first->second};
 }
 
 std::string Places::name_at(Level level, ModuleAddr address) const {
@@ -121,7 +136,9 @@ std::string Places::name_of(const SourceLine& line) const {
 std::string Places::function_name(ModuleAddr address) const {
   const Function* function = function_at(address);
   if (!function)
-    return module_of(address) == ModuleId::Program ? "[unknown]" : fmt::format("[{}]", module_name(address));
+    return symbols_.modules().size() == 1 || module_at(address) == nullptr
+               ? "[unknown]"
+               : fmt::format("[{}]", module_name(address));
   const auto known = function_names_.find(place_of(Level::Function, address).address);
   return known == function_names_.end() ? short_name(function->symbol) : known->second;
 }

@@ -50,6 +50,11 @@ class Places {
   [[nodiscard]] const Symbols& symbols() const { return symbols_; }
   // No two files have the same name. All the JIT code of one process has one.
   [[nodiscard]] std::string module_name(ModuleAddr address) const;
+  [[nodiscard]] bool is_jit(ModuleAddr address) const;
+  // The truth knows JIT code by where it was entered, since its names may come later.
+  [[nodiscard]] ModuleAddr function_of_routine(ModuleAddr routine) const {
+    return is_jit(routine) ? place_of(Level::Function, routine).address : routine;
+  }
   // Whether it is in one of the system's libraries.
   [[nodiscard]] bool is_in_system_library(ModuleAddr address) const;
   [[nodiscard]] std::optional<SourceLine> line_at(ModuleAddr address) const;

@@ -59,7 +59,9 @@ Run::Run(fs::path folder)
       record_(read_finished_run(folder_)),
       stored_(checked_truth(folder_ / kTruthFile, record_)),
       merged_(merge_phases(stored_.truth)),
-      places_(checked_symbols(folder_, record_.envelope.modules), instructions()) {}
+      places_(checked_symbols(folder_, record_.envelope.modules), instructions()) {
+  for (Truth::StackRow& row : stored_.truth.stacks) row.function = places_.function_of_routine(row.function);
+}
 
 PhaseId Run::phase_named(const std::string& name) const {
   std::vector<std::string> names;
@@ -103,6 +105,14 @@ std::string Run::thread_name(ThreadId thread) const {
 const Truth::ProcessRow* Run::process_of(ProcessId process) const {
   const auto row = std::ranges::lower_bound(truth().processes, process, {}, &Truth::ProcessRow::process);
   return row != truth().processes.end() && row->process == process ? &*row : nullptr;
+}
+
+const Truth::ProcessRow* Run::owner_of(ThreadId thread) const {
+  if (owners_.empty())
+    for (const Truth::ProcessRow& process : truth().processes)
+      for (const ThreadId member : process.threads) owners_[member] = &process;
+  const auto owner = owners_.find(thread);
+  return owner == owners_.end() ? nullptr : owner->second;
 }
 
 std::string Run::phase_name(PhaseId phase) const {

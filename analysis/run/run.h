@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 
 #include "analysis/run/places.h"
 #include "sim/run/record.h"
@@ -35,6 +36,8 @@ class Run {
   [[nodiscard]] std::string thread_name(ThreadId thread) const;
   // Null if there was none.
   [[nodiscard]] const Truth::ProcessRow* process_of(ProcessId process) const;
+  // Null if there is no such thread.
+  [[nodiscard]] const Truth::ProcessRow* owner_of(ThreadId thread) const;
   [[nodiscard]] std::string phase_name(PhaseId phase) const;
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] const RunRecord& record() const { return record_; }
@@ -58,6 +61,7 @@ class Run {
   StoredTruth stored_;
   std::deque<Truth::InstructionRow> merged_;  // empty if there is one phase
   Places places_;
+  mutable std::map<ThreadId, const Truth::ProcessRow*> owners_;
 };
 
 }  // namespace pmusim

@@ -221,11 +221,9 @@ double Bins::share_kept(const Profile& profile) {
   return profile.weights.empty() ? 1 : kept / profile.total();
 }
 
-// All of a module's code that has no symbol counts as one function, at its start.
 double Bins::programs_share(ModuleAddr address) const {
-  if (!run_.places().function_at(address)) address = run_.places().place_of(Level::Function, address).address;
-  const auto after = programs_shares_.upper_bound(address);
-  return after == programs_shares_.begin() ? 1 : std::prev(after)->second;
+  const auto share = programs_shares_.find(run_.places().place_of(Level::Function, address).address);
+  return share == programs_shares_.end() ? 1 : share->second;
 }
 
 // Frames are found from whole stacks.

@@ -55,6 +55,8 @@ std::vector<FunctionNames::Spellings> FunctionNames::spellings_in(const Run& run
       spellings[3].emplace(as_collapsed(shown), function.start);
   }
   spellings[0].emplace(kKernelName, kKernelAddress);
+  // Tools call code without a symbol by its file, which for the program has another name in the run folder.
+  for (const char* name : {"[program]", "[unknown]"}) spellings[3].emplace(name, ModuleAddr{});
   std::set<std::string> known;
   for (const Truth::InstructionRow& row : run.instructions())
     if (const std::string name = places_.name_at(level_, row.address); known.insert(name).second)

@@ -17,6 +17,10 @@ namespace pmusim {
 Recording::Recording(const Run& run) : run_(&run), finder_(std::make_shared<AddressFinder>(run)) {
   const SamplingPlan& plan = run.record().envelope.spec.sampling;
   first_event_ = plan.events.front();
+  for (const Truth::StackRow& row : run.truth().stacks)
+    if (const Function* function = run.places().function_at(row.function);
+        function && run.places().is_jit(row.function))
+      jit_names_.insert(function->symbol);
   if (run.record().envelope.spec.samplers.empty()) return;
 
   period_ = plan.frequency == 0 ? plan.period : 0;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/run/run.h"
@@ -40,6 +41,7 @@ class Recording {
   [[nodiscard]] bool names_module(const std::string& file) const {
     return finder_ && finder_->names_module(file);
   }
+  [[nodiscard]] bool names_jit_function(std::string_view name) const { return jit_names_.contains(name); }
   [[nodiscard]] ModuleAddr locate(const ToolAddress& address) const {
     return finder_ ? finder_->find(address) : ModuleAddr{address.value};
   }
@@ -50,6 +52,7 @@ class Recording {
  private:
   const Run* run_ = nullptr;
   std::shared_ptr<AddressFinder> finder_;
+  std::set<std::string_view> jit_names_;
   std::vector<Sampler> samplers_;
   Event first_event_ = Event::CpuCycles;
   std::uint64_t period_ = 1;

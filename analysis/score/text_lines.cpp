@@ -61,12 +61,14 @@ Frame frame_in(std::string_view text, const Recording& recording, ToolAddress::K
   if (take_suffix(text, "_[k]") || text.starts_with(kKernelName)) text = kKernelName;
   const std::size_t plus = std::min(text.rfind("+0x"), text.size());
   const std::optional<std::uint64_t> offset = address_in(text.substr(std::min(plus + 1, text.size())));
-  text = text.substr(0, plus);
+  if (offset) text = text.substr(0, plus);
   const std::size_t colon = text.rfind(':');
   if (const std::optional<std::uint64_t> address = address_in(text); address && text.starts_with("0x"))
     frame.address = recording.locate({*address, kind});
   else if (offset && recording.names_module(std::string(text)))
     frame.address = recording.locate({*offset, ToolAddress::Kind::InModule, std::string(text)});
+  else if (recording.names_jit_function(text))  // which may end in its source's line
+    frame.function = text;
   else if (text.ends_with(":0") || text.ends_with(":?"))  // as addr2line says that it has none
     frame.line = kNoLine;
   else if (colon != std::string_view::npos && amount_in(text.substr(colon + 1)))

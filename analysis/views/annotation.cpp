@@ -132,7 +132,7 @@ std::vector<ModuleAddr> Annotator::addresses_in(ModuleAddr function, bool is_ptx
   const Places& places = run_.places();
   std::vector<ModuleAddr> addresses;
   const Function* symbol = places.function_at(function);
-  if (symbol && !places.symbols().modules()[raw(module_of(function))].jit_of) {
+  if (symbol != nullptr && !places.symbols().modules()[raw(module_of(function))].jit_of) {
     for (ModuleAddr address = symbol->start; address < symbol->start + symbol->size;) {
       addresses.push_back(address);
       const std::optional<Instruction> instruction = is_ptx ? std::nullopt : instruction_at(address);
@@ -141,7 +141,7 @@ std::vector<ModuleAddr> Annotator::addresses_in(ModuleAddr function, bool is_ptx
   } else {
     for (const Truth::InstructionRow& row : run_.instructions())
       if (places.place_of(Level::Function, row.address).address == function &&
-          (symbol || exact_.contains(row.address)))
+          (symbol != nullptr || exact_.contains(row.address)))
         addresses.push_back(row.address);
   }
   return addresses;

@@ -35,7 +35,8 @@ std::vector<SliceRow> slice_rows(const Run& run, const Timeline& timeline, std::
     do {
       end = slice->end;
       gauges += slice->gauges;
-      for (const auto& [function, cycles] : slice->functions) functions[function] += cycles;
+      for (const auto& [function, cycles] : slice->functions)
+        functions[run.places().function_of_routine(function)] += cycles;
       ++slice;
     } while (slice != timeline.slices.end() && (end - start < least || slice->end == slice->start));
 

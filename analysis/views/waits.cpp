@@ -20,12 +20,11 @@ std::vector<WaitGroup> group_waits(const Run& run, std::optional<ThreadId> threa
     return functions[stack];
   };
 
-  std::map<ThreadId, const Truth::ProcessRow*> processes;
-  for (const Truth::ProcessRow& process : run.truth().processes)
-    for (const ThreadId member : process.threads) processes[member] = &process;
   const auto waker_command_of = [&](const Truth::WaitRow& row) {
-    const Truth::ProcessRow* process = processes[row.waker];
-    return process && process != processes[row.thread] && row.kind != WaitKind::LatePeer ? process->name : "";
+    const Truth::ProcessRow* process = run.owner_of(row.waker);
+    return process != nullptr && process != run.owner_of(row.thread) && row.kind != WaitKind::LatePeer
+               ? process->name
+               : "";
   };
 
   std::map<std::tuple<WaitKind, std::string, std::string, std::string, std::string, std::string, std::string>,

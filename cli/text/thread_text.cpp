@@ -36,6 +36,7 @@ std::string ender_of(const WaitGroup& wait) {
                        wait.waited_for.empty() ? "" : " in " + wait.waited_for);
   if (wait.kind == WaitKind::Storage) return "storage";
   if (wait.kind == WaitKind::Transfer) return "the transfer";
+  if (wait.kind == WaitKind::Stopped) return "SIGCONT";
   if (wait.kind == WaitKind::Device) return "the GPU";
   return wait.kind == WaitKind::Sleep ? "a timer" : "a timeout, or the end";
 }

@@ -64,10 +64,7 @@ PrivateCaches::Delivery PrivateCaches::account_for(const Message& data, const L2
                                                            delivery.remote_memory);
 
   if (!tracks_bytes_) return delivery;
-  LineUse wanted;
-  if (const L1Miss* demand = l1_[Side::Data].misses.find(data.line))
-    for (const MemoryRequest* request : demand->waiting)
-      (request->writes() ? wanted.written : wanted.read) |= mask_of(request->physical, request->size);
+  const LineUse wanted = awaited_use_of(data.line);
   const Sharing sharing = surroundings_.sharing.classify(data.line, surroundings_.core, wanted);
   if ((wanted.read | wanted.written) != 0) delivery.sharing = sharing;
   return delivery;

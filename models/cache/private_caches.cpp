@@ -47,9 +47,19 @@ bool PrivateCaches::hits_by_removal(const MemoryReference& request) {
   return surroundings_.sharing.removes_transfer(line, surroundings_.core, wanted, request.removed);
 }
 
+LineUse PrivateCaches::awaited_use_of(LineAddr line) {
+  LineUse wanted;
+  if (const L1Miss* demand = l1_[Side::Data].misses.find(line))
+    for (const MemoryRequest* request : demand->waiting)
+      (request->writes() ? wanted.written : wanted.read) |= mask_of(request->physical, request->size);
+  return wanted;
+}
+
+// A line that two cores fight for may always be on its way to one of them.
 LineUse PrivateCaches::use_of(LineAddr line) {
-  const L2Cache::Line* held = l2_.find(line, false);
-  return held ? use_in(held->frame) : LineUse{};
+  LineUse use = awaited_use_of(line);
+  if (const L2Cache::Line* held = l2_.find(line, false)) use |= use_in(held->frame);
+  return use;
 }
 
 // Fetches and writes are pipelined, so that nothing waits for their hits.

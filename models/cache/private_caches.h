@@ -173,6 +173,8 @@ class PrivateCaches : private L2Cache::Inner, private SharingTracker::Holder {
   void note_transfer(const MemoryRequest& request, const Delivery& delivery, Cycles now);
 
   LineUse use_of(LineAddr line) override;
+  // That of the accesses which wait for the line.
+  LineUse awaited_use_of(LineAddr line);
   bool holds(LineAddr line) override;
   void lose(LineAddr line, const L2Cache::Line& held, const Message* snoop) override;
   void lose_right_to_write(LineAddr line, const L2Cache::Line& held, const Message& snoop) override;

@@ -12,7 +12,7 @@
 
 namespace pmusim {
 
-std::string MpiMatcher::name_of(const Operation& operation) const {
+std::string MpiMatcher::name_of(const Operation& operation) {
   constexpr std::size_t kLongestName = 32;
   std::string name;
   AddressSpace& memory = operation.space->memory;

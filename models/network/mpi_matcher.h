@@ -98,7 +98,7 @@ class MpiMatcher : public MessageDriver {
   void complete(Operation& operation, const Operation& other, Time done);
   void finish(Call& call, Rank& rank, MessageRequest& request);
   void enter_collective(const Operation& entry);
-  [[nodiscard]] std::string name_of(const Operation& operation) const;
+  [[nodiscard]] static std::string name_of(const Operation& operation);
   [[nodiscard]] std::string place_of(const Operation& operation) const;
   [[nodiscard]] static std::string describe_wait(const Operation& operation);
   void fail(const Operation& at, const std::string& reason, Signal signal = Signal::Abort);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -43,7 +44,7 @@ struct Container {
 
   template <class... Parameters, class... Arguments>
   void announce(void (TaskWatcher::*news)(Parameters...), const Arguments&... arguments) {
-    for (TaskWatcher* watcher : audience.watchers) (watcher->*news)(arguments...);
+    for (TaskWatcher* watcher : audience.watchers) std::invoke(news, watcher, arguments...);
   }
 
   Audience audience;

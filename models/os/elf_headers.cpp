@@ -69,4 +69,10 @@ std::optional<ElfHeaders> read_elf_headers(RegularFile& file) {
   return elf.segments.empty() ? std::nullopt : std::optional(elf);
 }
 
+bool is_for_another_machine(RegularFile& file) {
+  Elf64_Ehdr header{};
+  file.read(0_B, std::as_writable_bytes(std::span(&header, 1)));
+  return std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_machine != target::kElfMachine;
+}
+
 }  // namespace pmusim

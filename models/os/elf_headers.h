@@ -37,5 +37,6 @@ struct ElfHeaders {
 
 // Nothing unless the file, which must be open, is a sound program or shared library for the target.
 std::optional<ElfHeaders> read_elf_headers(RegularFile& file);
+bool is_for_another_machine(RegularFile& file);
 
 }  // namespace pmusim

@@ -12,7 +12,7 @@ std::shared_ptr<OpenFile> open_to_execute(Process& process, const ResolvedPath& 
   auto* file = dynamic_cast<RegularFile*>(process.files.existing(place).get());
   if (!file || !has(file->mode, 0111)) throw Errno{EACCES};
   const std::shared_ptr<OpenFile> opening = process.files.open(place, linux_abi::kReadOnly, 0);
-  opening->path = place.path();
+  opening->path = place.path_of_file();
   file->cache.preload();
   return opening;
 }

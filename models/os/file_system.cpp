@@ -90,7 +90,7 @@ std::shared_ptr<Inode> FileSystem::peek(const fs::path& path) const {
   std::shared_ptr<Inode> inode = root_;
   for (const fs::path& name : path.relative_path()) {
     const auto* directory = dynamic_cast<Directory*>(inode.get());
-    if (!directory || !directory->children.contains(name)) return nullptr;
+    if (directory == nullptr || !directory->children.contains(name)) return nullptr;
     inode = directory->children.at(name);
   }
   return inode;
@@ -161,10 +161,12 @@ ResolvedPath FileSystem::walk(std::shared_ptr<Directory> start, const std::strin
     const auto link = std::dynamic_pointer_cast<SymbolicLink>(place.inode);
     if (link && (end != std::string::npos || last == LastLink::Follow)) {
       require(++links <= kMostLinks, ELOOP);
-      if (link->destination && link->destination != peek(link->target))
+      if (link->destination && link->destination != peek(link->target)) {
         place.inode = link->destination;
-      else
+        place.former_path = link->target.substr(0, link->target.rfind(" (deleted)"));
+      } else {
         place = walk(place.directory, link->target, LastLink::Follow, links);
+      }
     }
     begin = path.find_first_not_of('/', end);
   }
@@ -210,7 +212,7 @@ std::vector<DirectoryEntry> FileSystem::list(const std::shared_ptr<Directory>& d
 void FileSystem::log_lookup(const ResolvedPath& place) {
   const RegularFile* file = host_file(place);
   const bool is_guests_own =
-      place.inode && place.inode->type == FileType::Regular && (!file || !file->is_input);
+      place.inode && place.inode->type == FileType::Regular && (file == nullptr || !file->is_input);
   if (!is_guests_own && !is_dots(place.name) && !place.directory->origin.empty())
     log_.looked_up(origin_of(place));
 }

@@ -49,8 +49,12 @@ struct ResolvedPath {
   std::string name;
   std::shared_ptr<Inode> inode;
   bool ends_in_slash = false;
+  std::string former_path;  // of a file that only a link in /proc still leads to
 
   [[nodiscard]] std::filesystem::path path() const { return directory->path() / name; }
+  [[nodiscard]] std::string path_of_file() const {
+    return former_path.empty() ? path().string() : former_path;
+  }
 };
 
 enum class LastLink : bool { Keep, Follow };

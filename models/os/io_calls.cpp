@@ -96,6 +96,7 @@ class Transfer {
 
   void exhaust(const Buffers& buffers) {
     std::vector<std::byte> chunk;
+    if (writing_ && buffers.size() == 0_B && file_.inode->keeps_boundaries()) step(chunk);
     for (const Bytes total = buffers.size(); moved_ < total;) {
       // Looking first keeps input from being consumed for a buffer that cannot take it.
       const Bytes size =

@@ -33,9 +33,8 @@ std::optional<JitCode::MapLine> JitCode::parse(std::string_view line) {
 }
 
 void JitCode::inherit_names(const JitCode& parent) {
-  for (unsigned generation = 0; generation < parent.generations_.size(); ++generation)
-    for (const auto& [start, symbol] : parent.generations_[generation].contents.symbols)
-      name(0, {start, symbol});
+  for (const Generation& generation : parent.generations_)
+    for (const auto& [start, symbol] : generation.contents.symbols) name(0, {start, symbol});
 }
 
 JitCode::Stretch JitCode::stretch_at(VirtAddr address) const {
@@ -137,36 +136,61 @@ std::vector<unsigned> JitCode::unnamed_generations_at(VirtAddr address) const {
   return unnamed;
 }
 
+// How many of the lines, from each one on, cover its start.
+std::vector<std::size_t> JitCode::count_versions(std::span<const MapLine> lines) {
+  std::map<VirtAddr, std::size_t> covering;
+  for (const MapLine& line : lines) covering[line.start] = 0;
+  std::vector<std::size_t> versions(lines.size());
+  for (std::size_t index = lines.size(); index-- > 0;) {
+    const auto& [start, symbol] = lines[index];
+    for (auto& [address, count] :
+         std::ranges::subrange(covering.find(start), covering.lower_bound(start + symbol.size)))
+      ++count;
+    versions[index] = covering[start];
+  }
+  return versions;
+}
+
 // Several lines for one address, as from a buffer that was flushed late, name its last generations in turn. A
 // line for code that has a name already says that it has been replaced.
 void JitCode::read_map(std::string_view text) {
   unread_ += text;
   const std::size_t whole = unread_.rfind('\n') + 1;
   std::vector<MapLine> lines;
-  std::map<VirtAddr, std::size_t> lines_to_come;
   for (const auto line : std::views::split(std::string_view(unread_).substr(0, whole), '\n'))
-    if (const std::optional<MapLine> parsed = parse({line.begin(), line.end()}))
-      ++lines_to_come[lines.emplace_back(*parsed).start];
+    if (const std::optional<MapLine> parsed = parse({line.begin(), line.end()})) lines.push_back(*parsed);
   unread_.erase(0, whole);
 
-  for (const MapLine& line : lines) {
-    const VirtAddr end = line.start + line.symbol.size;
+  const std::vector<std::size_t> versions = count_versions(lines);
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const MapLine& line = lines[index];
     const std::vector<unsigned> unnamed = unnamed_generations_at(line.start);
-    const std::size_t place = std::min(lines_to_come[line.start]--, unnamed.size());
-    if (place > 1) {
+    if (const std::size_t place = std::min(versions[index], unnamed.size()); place > 1)
       name(unnamed[unnamed.size() - place], line);
-      continue;
+    else
+      name_present(line);
+  }
+}
+
+void JitCode::name_present(const MapLine& line) {
+  const VirtAddr end = line.start + line.symbol.size;
+  const unsigned present = stretch_at(line.start).generation;
+  const auto* known = symbol_at(present, line.start);
+  if (known && known->first == line.start && known->second.name == line.symbol.name) return;
+  const auto& symbols = generations_[present].contents.symbols;
+  if (!known && symbols.lower_bound(line.start) == symbols.lower_bound(end) &&
+      latest_generation_in(line.start, end) == present) {
+    set_generation(line.start, end, present);
+    name(present, line);
+  } else if (!known && routines_.contains(line.start)) {
+    // It has run already, and partly over older code.
+    for (Stretch part{.end = line.start}; part.end < end;) {
+      const VirtAddr begin = part.end;
+      part = stretch_at(begin);
+      name(part.generation, {begin, {std::min(part.end, end) - begin, line.symbol.name}});
     }
-    const unsigned present = stretch_at(line.start).generation;
-    if (const auto* known = symbol_at(present, line.start);
-        known && known->first == line.start && known->second.name == line.symbol.name)
-      continue;
-    const auto& symbols = generations_[present].contents.symbols;
-    const bool is_free = place == 1 && symbols.lower_bound(line.start) == symbols.lower_bound(end) &&
-                         latest_generation_in(line.start, end) == present;
-    if (is_free) set_generation(line.start, end, present);
-    if (place == 1 && !is_free) name(present, line);
-    name(is_free ? present : replace(line.start, end), line);
+  } else {
+    name(replace(line.start, end), line);
   }
 }
 

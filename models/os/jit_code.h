@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,7 @@ class JitCode {
 
   [[nodiscard]] ProcessId process() const { return process_; }
   [[nodiscard]] bool has_run() const { return !routines_.empty() || generations_.size() > 1; }
+  [[nodiscard]] bool is_at_limit() const { return generations_.size() == kMostGenerations; }
   [[nodiscard]] Stretch stretch_at(VirtAddr address) const;
   // Null until `module_for` has been asked for that generation.
   [[nodiscard]] std::optional<ModuleId> module_if_any(unsigned generation) const;
@@ -65,6 +67,8 @@ class JitCode {
                                                                               VirtAddr address) const;
   [[nodiscard]] std::vector<unsigned> unnamed_generations_at(VirtAddr address) const;
   [[nodiscard]] unsigned latest_generation_in(VirtAddr begin, VirtAddr end) const;
+  static std::vector<std::size_t> count_versions(std::span<const MapLine> lines);
+  void name_present(const MapLine& line);
   void name(unsigned generation, const MapLine& line);
   void set_generation(VirtAddr begin, VirtAddr end, unsigned generation);
   unsigned replace(VirtAddr begin, VirtAddr end);

@@ -30,10 +30,14 @@ void tell_parent(Process& child, ChildChange change, const Thread* waker, Time n
 }
 
 void orphan_children(Process& process, Time now) {
+  Process* adopter = process.parent;
+  while (adopter && !adopter->adopts_orphans) adopter = adopter->parent;
   for (const auto& [number, child] : std::exchange(process.children, {})) {
-    child->parent = nullptr;
+    child->parent = adopter;
+    child->exit_signal = Signal::Child;
+    if (adopter) adopter->children[number] = child;
     if (child->termination)
-      reap(*child);
+      tell_parent(*child, child->unreported, nullptr, now);
     else if (child->orphan_signal != Signal::None)
       signal_process(*child, {.signal = child->orphan_signal, .code = SignalInfo::kFromKill}, now);
   }
@@ -151,6 +155,11 @@ void end_if_over(Container& container, bool is_stuck) {
 void read_jit_map(const Process& process) {
   JitCode& jit = process.space->modules.jit;
   if (!jit.has_run()) return;
+  if (jit.is_at_limit())
+    process.container.warn_once(
+        fmt::format("JIT code has been replaced {} times at one address, which is pmusim's limit; later "
+                    "versions count under the last name",
+                    JitCode::kMostGenerations));
   const auto map = std::dynamic_pointer_cast<RegularFile>(
       process.files.peek(fmt::format("/tmp/perf-{}.map", number_of(jit.process()))));
   if (!map) return;

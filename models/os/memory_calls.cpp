@@ -14,7 +14,7 @@ Permissions permissions_of(std::uint32_t protection) {
 }
 
 void map_for(Call& call, const Mapping& mapping, bool populates = false) {
-  Process& process = call.process;
+  const Process& process = call.process;
   const Bytes size = mapping.end - mapping.begin;
   add_mapping(call.thread, mapping, call.now);
   if (!mapping.permissions.read || (!populates && mapping.advice.lock != PageLock::Populated)) return;

@@ -8,9 +8,7 @@
 namespace pmusim {
 
 bool is_library_name(const std::string& name) {
-  const std::size_t dot = name.find(".so.");
-  return name.ends_with(".so") ||
-         (dot != std::string::npos && name.find_first_not_of("0123456789.", dot + 3) == std::string::npos);
+  return std::string_view(name).substr(0, name.find_last_not_of(".0123456789") + 1).ends_with(".so");
 }
 
 void MissingLibraries::note_open(const std::filesystem::path& path, bool found) {
@@ -33,7 +31,7 @@ std::vector<std::string> MissingLibraries::describe() const {
   for (const auto& [name, folders] : folders_)
     sentences.push_back(
         fmt::format("the library {} was not found in {}; if it lies elsewhere, name its folder in the "
-                    "program's LD_LIBRARY_PATH",
+                    "program's LD_LIBRARY_PATH, or give the program a sysroot",
                     name, fmt::join(folders, ", ")));
   return sentences;
 }

@@ -58,7 +58,7 @@ bool ModuleMap::holds_jit(VirtAddr address) const {
   const Mapping* mapping = memory_.mappings().at(address);
   if (!mapping || !mapping->permissions.execute || mapping->begin == kSignalReturn) return false;
   const MappedFile* file = file_of(*mapping);
-  return !load_at(address) || !file || !file->contents().module;
+  return load_at(address) == nullptr || file == nullptr || !file->contents().module;
 }
 
 std::optional<ModuleLoad> ModuleMap::jit_at(VirtAddr address) const {

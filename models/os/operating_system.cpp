@@ -160,7 +160,8 @@ Assignment OperatingSystem::next(CoreId core, Time now) {
           thread.id, VirtAddr{thread.hart.registers[target::kReturnAddress]},
           VirtAddr{thread.hart.registers[target::kStackPointer]});
     if (process.stopped_by != Signal::None) {
-      kernel.threads.block(thread, {.is_over = [&process] { return process.stopped_by == Signal::None; },
+      kernel.threads.block(thread, {.kind = WaitKind::Stopped,
+                                    .is_over = [&process] { return process.stopped_by == Signal::None; },
                                     .awaited = "SIGCONT",
                                     .on_signal = OnSignal::Ignore});
       settle(thread, now);

@@ -42,7 +42,7 @@ class OperatingSystem {
   std::size_t start(const ProcessOptions& options, std::span<const ProcessPlacement> placements,
                     const Audience& audience);
 
-  ThreadView view_of(ThreadId thread);
+  ThreadView view_of(ThreadId id);
   // The memory of the first process, which alone has the GPU.
   AddressSpace& device_host_memory();
 

@@ -1,5 +1,6 @@
 // Calls on files' names and attributes.
 #include "models/os/call_table.h"
+#include "models/os/elf_headers.h"
 #include "models/os/paths.h"
 #include "models/os/special_files.h"
 #include "support/file.h"
@@ -115,6 +116,9 @@ int sys_openat(Call& call, int directory, VirtAddr path, Flags<kOpenRules> given
   process.missing_libraries.note_open(name, true);
   auto* stored = dynamic_cast<RegularFile*>(file->inode.get());
   require(stored != nullptr || !has(flags, linux_abi::kDirect), EINVAL);
+  if (stored && file->readable() && is_library_name(place.name) && is_for_another_machine(*stored))
+    process.container.warn_once(fmt::format("{} is no {} library, so the loader passes over it", name,
+                                            target::instruction_set().conventions().name));
   if (place.directory->links != 0) file->path = place.path().lexically_normal();
   if (stored) {
     if (call.kernel.config.storage.inputs_cached || path_within(file->path, "/dev/shm"))

@@ -6,13 +6,6 @@
 
 namespace pmusim {
 
-namespace {
-
-// As if a shell had started each root as a job.
-constexpr int kSessionOfRun = 1;
-
-}  // namespace
-
 Process::Process(Kernel& its_kernel, Container& its_container, const ProcessPlacement& its_placement)
     : kernel(its_kernel),
       container(its_container),
@@ -22,7 +15,6 @@ Process::Process(Kernel& its_kernel, Container& its_container, const ProcessPlac
       id(ProcessId{raw(container.next_thread)}),
       rank(static_cast<unsigned>(container.roots.size())),
       group(number()),
-      session(kSessionOfRun),
       working_directory(files.first_directory()),
       descriptors(limits[kOpenFilesLimit], number()),
       timers(*this, kernel.seed + (std::uint64_t{raw(id)} << 32)) {
@@ -37,6 +29,7 @@ Process::Process(Process& its_parent)
   rank = parent->rank;
   group = parent->group;
   session = parent->session;
+  niceness = parent->niceness;
   limits = parent->limits;
   working_directory = parent->working_directory;
   creation_mask = parent->creation_mask;

@@ -54,7 +54,7 @@ struct Process : std::enable_shared_from_this<Process> {
   Process* parent = nullptr;  // null for a root, and for an orphan
   std::map<int, std::shared_ptr<Process>> children;
   int group;
-  int session;
+  int session = 1;  // as if a shell had started each root as a job
   Time started{};
 
   std::vector<Thread*> threads;      // that are not exiting, oldest first
@@ -69,6 +69,8 @@ struct Process : std::enable_shared_from_this<Process> {
   MissingLibraries missing_libraries;
 
   bool has_executed = false;
+  bool adopts_orphans = false;  // among its descendants
+  int niceness = 0;
   bool holds_up_parent = false;  // after vfork
   Signal stopped_by = Signal::None;
   Signal exit_signal = Signal::None;  // that its parent gets

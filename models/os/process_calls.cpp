@@ -60,15 +60,21 @@ void sys_getresuid(Call& call, VirtAddr real, VirtAddr effective, VirtAddr saved
 // The user is in no further group.
 void sys_getgroups(Call& /*call*/, int room, VirtAddr /*groups*/) { require(room >= 0, EINVAL); }
 
-int sys_getpriority(Call& call, Number32 kind, int number) {
+// A group, or the user, stands for one of its processes.
+int& niceness_of(Call& call, Number32 kind, int number) {
   constexpr std::uint32_t kOfUser = 2;
-  constexpr int kNicenessOfZero = 20;
   require(kind <= kOfUser, EINVAL);
-  if (kind == kOfUser)
-    require(number == 0 || std::cmp_equal(number, kUserId), ESRCH);
-  else
-    call.process_numbered(number);
-  return kNicenessOfZero;
+  require(kind != kOfUser || number == 0 || std::cmp_equal(number, kUserId), ESRCH);
+  return call.process_numbered(kind == kOfUser ? 0 : number).niceness;
+}
+
+int sys_getpriority(Call& call, Number32 kind, int number) { return 20 - niceness_of(call, kind, number); }
+
+void sys_setpriority(Call& call, Number32 kind, int number, int wanted) {
+  int& niceness = niceness_of(call, kind, number);
+  require(wanted >= niceness, EACCES);
+  niceness = std::min(wanted, 19);
+  if (niceness != 0) call.warn_ignored("the lower weight of a nice process");
 }
 
 void sys_uname(Call& call, VirtAddr result) {
@@ -155,6 +161,7 @@ std::vector<SystemCall> process_calls() {
       {"getresgid", serve<sys_getresuid>()},
       {"getgroups", serve<sys_getgroups>()},
       {"getpriority", serve<sys_getpriority>()},
+      {"setpriority", serve<sys_setpriority>()},
       {"getresuid", serve<sys_getresuid>()},
       {"uname", serve<sys_uname>()},
       {"sysinfo", serve<sys_sysinfo>()},

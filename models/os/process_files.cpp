@@ -344,6 +344,7 @@ void install_process_files(Container& container) {
       container.files.install_directory("/proc"),
       [&container] {
         std::vector<int> numbers;
+        numbers.reserve(container.processes.size());
         for (const auto& [number, process] : container.processes) numbers.push_back(number);
         return numbers;
       },

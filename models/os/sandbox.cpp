@@ -73,7 +73,8 @@ Sandbox::Sandbox(const ProcessOptions& options, Console& console)
     : console_(console),
       spell_allowance_(options.spell_allowance),
       host_directory_(real_path(options.working_directory)),
-      concealed_{"/proc", "/sys"} {
+      concealed_{"/proc", "/sys"},
+      has_sysroot_(!options.sysroot.empty()) {
   const auto conceal = [this](const Path& path) {
     const Path host = joined(fs::weakly_canonical(fs::absolute(path)), "");
     if (!path_within(host_directory_, host)) concealed_.push_back(host);
@@ -252,6 +253,7 @@ void Sandbox::explain_absence(const Path& guest) {
     return;
   if (const auto mount = mount_of(guest); mount != mounts_.end() && mount->second.scope == Scope::System)
     return;
+  if (has_sysroot_ && (path_within(guest, "/usr") || path_within(guest, "/etc"))) return;
   const Path spelling = users_spelling(guest);
   const Path host = host_directory_ / spelling;
   const fs::file_type type = host_type(host);

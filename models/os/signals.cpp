@@ -158,7 +158,7 @@ bool send_signal(Thread& thread, const PendingSignal& pending, Time now) {
 }
 
 bool signal_process(Process& process, const SignalInfo& info, Time now) {
-  return !process.first_thread() || send_signal(*process.first_thread(), {info, true}, now);
+  return process.first_thread() == nullptr || send_signal(*process.first_thread(), {info, true}, now);
 }
 
 void force_signal(Thread& thread, const SignalInfo& info, const std::string& detail, Time now) {

@@ -55,6 +55,28 @@ void install_topology(FileSystem& files, const Topology& topology) {
   install_generated(files, "/proc/cpuinfo", [processors] { return processors; });
 }
 
+// Times are in hundredths of a second: user, nice, system and idle, and then six that never pass.
+std::string statistics_of(const Kernel& kernel, const Container& container) {
+  const Time now = kernel.time_of_call;
+  const auto line = [](const std::string& name, const ResourceUsage& usage, Time span) {
+    const Time busy = std::min(usage.cpu, span);
+    const Time in_kernel = std::min(usage.in_kernel, busy);
+    return fmt::format("{} {} 0 {} {} 0 0 0 0 0 0\n", name, (busy - in_kernel) / 10_ms, in_kernel / 10_ms,
+                       (span - busy) / 10_ms);
+  };
+  const unsigned cores = kernel.platform.topology.cores;
+  ResourceUsage all;
+  std::string lines;
+  for (const CoreId core : CoreSet::first(cores)) {
+    const ResourceUsage usage = kernel.threads.usage_of(core, now);
+    all += usage;
+    lines += line(fmt::format("cpu{}", raw(core)), usage, now);
+  }
+  return fmt::format("{}{}intr 0\nctxt {}\nbtime {}\nprocesses {}\nprocs_running {}\nprocs_blocked 0\n",
+                     line("cpu ", all, now * cores), lines, all.waits, kEpoch, raw(container.next_thread),
+                     kernel.threads.all().size() - kernel.threads.waiting().size());
+}
+
 void install_accounts(FileSystem& files) {
   for (const auto& [path, text] : std::initializer_list<std::pair<const char*, std::string>>{
            {"/etc/passwd",
@@ -95,6 +117,13 @@ void install_system_files(Kernel& kernel, Container& container) {
                "overlay / overlay rw,noatime 0 0\nproc /proc proc ro 0 0\nsysfs /sys sysfs ro 0 0\n"
                "tmpfs /dev/shm tmpfs rw 0 0");
   files.install_default("/etc/mtab", std::make_shared<SymbolicLink>("/proc/mounts"));
+  install_generated(files, "/proc/stat", [&kernel, &container] { return statistics_of(kernel, container); });
+  // Linux first updates the averages after five seconds, which a busy simulation hardly reaches.
+  install_generated(files, "/proc/loadavg", [&kernel, &container] {
+    return fmt::format("0.00 0.00 0.00 {}/{} {}\n",
+                       kernel.threads.all().size() - kernel.threads.waiting().size(),
+                       kernel.threads.all().size(), number_of(container.next_thread) - 1);
+  });
   install_generated(files, "/proc/uptime",
                     [&kernel] { return fmt::format("{:.2f} 0.00\n", to_seconds(kernel.time_of_call)); });
 }

@@ -47,6 +47,8 @@ enum class ProcessOption : std::uint32_t {
   GetName = 16,
   ReadCapabilityBound = 23,
   GetSecureBits = 27,
+  SetSubreaper = 36,
+  GetSubreaper = 37,
   SetNoNewPrivileges = 38,
   GetNoNewPrivileges = 39,
   AmbientCapabilities = 47,
@@ -64,6 +66,10 @@ int sys_prctl(Call& call, ProcessOption option, VirtAddr argument, Number64 /*th
       call.process.orphan_signal = static_cast<Signal>(argument);
       return 0;
     case ProcessOption::GetOrphanSignal: call.store(argument, call.process.orphan_signal); return 0;
+    case ProcessOption::SetSubreaper: call.process.adopts_orphans = argument != kNull; return 0;
+    case ProcessOption::GetSubreaper:
+      call.store<int>(argument, call.process.adopts_orphans ? 1 : 0);
+      return 0;
     case ProcessOption::GetDumpable: return 1;
     case ProcessOption::SetName:
       rename_thread(call.thread, call.load_text(argument, call.thread.name.size() - 1), call.now);

@@ -47,9 +47,9 @@ Thread& ThreadScheduler::create(const std::shared_ptr<Process>& process, const T
   ++thread.space->threads;
   ++container.live_threads;
   ++cores_[raw(thread.core)].residents;
-  observer_of(thread).created(id,
-                              {parent ? parent->id : ThreadId::None, parent && parent->process != process},
-                              {thread.space, &thread.space->code}, now);
+  observer_of(thread).created(
+      id, {parent ? parent->id : ThreadId::None, parent != nullptr && parent->process != process},
+      {thread.space, &thread.space->code}, now);
   enqueue(thread);
   return thread;
 }
@@ -69,6 +69,13 @@ ThreadId ThreadScheduler::thread_for(CoreId id) const {
   const RunQueue& core = cores_[raw(id)];
   if (core.current) return core.current->id;
   return core.queue.empty() ? ThreadId::None : core.queue.front()->id;
+}
+
+ResourceUsage ThreadScheduler::usage_of(CoreId core, Time now) const {
+  ResourceUsage usage = cores_[raw(core)].usage;
+  if (const Thread* thread = cores_[raw(core)].current)
+    usage.cpu += thread->cpu_time(now) - thread->usage.cpu;
+  return usage;
 }
 
 void ThreadScheduler::charge(const Thread& thread, Cycles cycles, Cause cause, std::optional<Event> event,
@@ -225,7 +232,8 @@ Thread* ThreadScheduler::steal(CoreId thief) {
 Assignment ThreadScheduler::next(CoreId id, Time now) {
   RunQueue& core = cores_[raw(id)];
   if (Thread* thread = core.current; thread && thread->in_kernel_since) {
-    thread->usage.in_kernel = thread->usage_at(now).in_kernel;
+    const Time in_kernel = thread->usage_at(now).in_kernel;
+    core.usage.in_kernel += in_kernel - std::exchange(thread->usage.in_kernel, in_kernel);
     thread->in_kernel_since.reset();
   }
   if (!core.current ||
@@ -259,6 +267,8 @@ void ThreadScheduler::switch_out(RunQueue& core, Time now) {
   Thread& thread = *std::exchange(core.current, nullptr);
   const std::optional<Cause> preempted_for = std::exchange(core.preempted_for, {});
   --busy_cores_;
+  core.usage.cpu += thread.cpu_time(now) - thread.usage.cpu;
+  ++core.usage.waits;
   thread.usage.cpu = thread.cpu_time(now);
   thread.hart.reservation.reset();
   if (thread.exiting) return;

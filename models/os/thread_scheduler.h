@@ -34,6 +34,9 @@ class ThreadScheduler {
   [[nodiscard]] bool is_busy() const { return busy_cores_ != 0; }
   [[nodiscard]] ThreadId thread_for(CoreId id) const;
 
+  // Of all the threads that have run on it.
+  [[nodiscard]] ResourceUsage usage_of(CoreId core, Time now) const;
+
   // These three are for a running thread, and take effect when its core next asks.
   void charge(const Thread& thread, Cycles cycles, Cause cause, std::optional<Event> event = {},
               std::uint32_t count = 1);
@@ -69,6 +72,7 @@ class ThreadScheduler {
     std::deque<Assignment> work;  // of the kernel, for `current`
     std::optional<Cause> preempted_for;
     Time timer = kNever<Time>;
+    ResourceUsage usage;     // its times up to the present turn, and in `waits` the turns
     unsigned residents = 0;  // the threads whose core it is, blocked or not
 
     [[nodiscard]] std::size_t load() const { return queue.size() + (current ? 1 : 0); }

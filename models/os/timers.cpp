@@ -127,10 +127,10 @@ void Timers::tick(Time now) {
   leave_idle(now);
   std::vector<Thread*> running;
   for (const CoreId core : CoreSet::first(kernel_.platform.topology.cores))
-    if (Thread* thread = kernel_.threads.current(core);
+    if (const Thread* thread = kernel_.threads.current(core);
         thread && thread->process.get() == &process_ && !thread->exiting)
       running.insert(running.begin() + static_cast<std::ptrdiff_t>(random_.below(running.size() + 1)),
-                     thread);
+                     kernel_.threads.current(core));
   for (Thread* thread : running) {
     ticked_ += period;
     if (!thread->in_kernel_since) ticked_in_user_code_ += period;

@@ -65,7 +65,8 @@ std::optional<SignalInfo> take_report(Call& call, Whom whom, int number, std::ui
 
 int sys_wait4(Call& call, int number, VirtAddr status, Flags<kWaitRules> options, VirtAddr usage) {
   require(number != std::numeric_limits<int>::min(), ESRCH);
-  const Whom whom = number == -1 ? Whom::Any : number > 0 ? Whom::One : Whom::Group;
+  Whom whom = number > 0 ? Whom::One : Whom::Group;
+  if (number == -1) whom = Whom::Any;
   const std::optional<SignalInfo> report =
       take_report(call, whom, number == 0 ? call.process.group : std::abs(number), options | kForEnds, usage);
   if (!report) return 0;

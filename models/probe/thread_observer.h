@@ -20,6 +20,7 @@ enum class WaitKind : std::uint8_t {
   Storage,
   Pipe,
   Child,
+  Stopped,
   Device,
   LatePeer,
   Transfer,

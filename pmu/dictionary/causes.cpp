@@ -230,8 +230,9 @@ std::span<const CauseEntry> cause_entries() { return kCauses; }
 const CauseEntry& entry_of(Cause cause) { return kCauses[raw(cause)]; }
 
 std::string_view name_of(WaitKind kind) {
-  constexpr EnumArray<WaitKind, std::string_view> kNames{
-      {"futex", "sleep", "storage", "pipe", "child", "gpu", "late-peer", "transfer", "spin", "spin-lock"}};
+  constexpr EnumArray<WaitKind, std::string_view> kNames{{"futex", "sleep", "storage", "pipe", "child",
+                                                          "stopped", "gpu", "late-peer", "transfer", "spin",
+                                                          "spin-lock"}};
   return kNames[kind];
 }
 

@@ -37,6 +37,7 @@ class ExactProfile {
   }
   void detach(const CodeTable& code);
   [[nodiscard]] const CodeMap& code_map() const { return code_->map(); }
+  [[nodiscard]] const AddressSpace& memory() const { return code_->memory(); }
 
   // Before each batch. It takes in newly decoded instructions, and may close the instructions' accounts.
   void catch_up();

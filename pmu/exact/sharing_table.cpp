@@ -15,9 +15,11 @@ void SharingTable::observe(const Batch& batch, const Trail& trail) {
     const Site site = trail[record.owner];
     const auto [entry, is_new] = rows_.try_emplace({data, size, writes, batch.thread, site.row, site.stack});
     Truth::SharingRow& row = entry->second;
-    if (is_new)
+    if (is_new) {
       row = {data,      size, writes, batch.thread, profile_[site.row].phase, profile_[site.row].address,
              site.stack};
+      row.physical = round_down(profile_.memory().peek(address, Access::Read).physical, kLineSize);
+    }
     if (record.event == Event::Hitm) {
       ++row.hitm;
     } else if (record.event == Event::TrueSharingTransfers) {

@@ -122,6 +122,7 @@ struct Truth {
     std::uint64_t hitm = 0;
     Cycles true_wait{};  // these overlap with other work, so they are not cycles charged
     Cycles false_wait{};
+    PhysAddr physical{};  // of the line, or 0 if that is not known
   };
 
   // The GPU's commands that are alike, and were queued from one place.

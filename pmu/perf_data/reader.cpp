@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -90,6 +91,12 @@ class PerfDataReader {
     if (!holds) throw Error("{} is damaged: {}", name_, otherwise);
   }
 
+  void require_own(bool holds) const {
+    require(
+        holds,
+        "its events are not as pmusim writes them. If a real perf wrote it, use the text of `perf script`");
+  }
+
   void seek(std::uint64_t offset) { stream_.seekg(static_cast<std::streamoff>(offset)); }
 
   void read(void* bytes, std::size_t size) {
@@ -115,7 +122,7 @@ class PerfDataReader {
   void read_events() {
     seek_feature(PerfFeature::EventNames);
     const auto count = get<std::uint32_t>();
-    require(get<std::uint32_t>() == kPerfAttrSize, "its events are not as pmusim writes them");
+    require_own(get<std::uint32_t>() == kPerfAttrSize);
     while (events_.size() < count) events_.push_back(read_event());
   }
 
@@ -125,10 +132,9 @@ class PerfDataReader {
     read(&attributes, kPerfAttrSize);
     const auto id_count = get<std::uint32_t>();
     const auto name_size = get<std::uint32_t>();
-    require((attributes.sample_type & ~(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK | kPerfMemoryFields |
-                                        kPerfUserStateFields)) == kPerfSampleType &&
-                id_count == 1 && name_size < kLongestName,
-            "its events are not as pmusim writes them");
+    require_own((attributes.sample_type & ~(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK |
+                                            kPerfMemoryFields | kPerfUserStateFields)) == kPerfSampleType &&
+                id_count == 1 && name_size < kLongestName);
     std::array<char, kLongestName> name{};
     read(name.data(), name_size);
     require(get<std::uint64_t>() == events_.size() + 1, "its events are out of order");
@@ -224,7 +230,7 @@ class PerfDataReader {
   }
 
   void unwind(int process, VirtAddr ip) {
-    if (!unwinder_) unwinder_.emplace(symbols_);
+    if (!unwinder_) unwinder_ = std::make_unique<DwarfUnwinder>(symbols_);
     require(take_word() == PERF_SAMPLE_REGS_ABI_64, "a sample has no registers");
     const std::span<const std::uint64_t> registers = take_words(unwinder_->register_count());
     const std::span<const std::uint64_t> stack = take_words(take_word() / 8);
@@ -255,7 +261,7 @@ class PerfDataReader {
   PerfFileHeader header_;
   std::vector<SampledEvent> events_;
   MappedModules mapped_;
-  std::optional<DwarfUnwinder> unwinder_;
+  std::unique_ptr<DwarfUnwinder> unwinder_;
 
   RecordWords words_;  // of the last sample
   std::span<std::uint64_t> unread_;

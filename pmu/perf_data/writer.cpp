@@ -284,7 +284,7 @@ void write_truth_perf_data(const std::filesystem::path& file, const PerfDataSubj
   exact.branches = false;
   exact.stack_dump = 0_B;
   PerfDataWriter writer(file, subject, exact);
-  writer.write_name({}, kProgramName);
+  writer.write_name({}, truth.processes.empty() ? kProgramName : truth.processes.front().name);
   for (std::size_t index = 0; index < subject.symbols.modules().size(); ++index) {
     const auto module = static_cast<ModuleId>(index);
     writer.write_module({}, module, in_module(module, VirtAddr{}) - ModuleAddr{});

@@ -97,10 +97,12 @@ OpenRunFolder::~OpenRunFolder() {
 }
 
 void OpenRunFolder::finish(const RunRecord& record) const {
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
-    const fs::file_status status = entry.symlink_status();
-    if (fs::is_regular_file(status) || fs::is_directory(status)) Descriptor(entry.path()).sync();
-  }
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_))
+    if (const fs::file_status status = entry.symlink_status();
+        fs::is_regular_file(status) || fs::is_directory(status))
+      Descriptor(entries.emplace_back(entry.path())).begin_sync();
+  for (const fs::path& entry : entries) Descriptor(entry).sync();
   Descriptor(path_).sync();
   write_atomically(path_ / kRunFile, to_json_text(record));
 }

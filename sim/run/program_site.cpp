@@ -67,9 +67,9 @@ class LibrarySearch {
   void follow(const LibraryNeeds& needs, const fs::path& origin) {
     for (const std::string& entry : needs.run_path) {
       const bool is_relative = std::regex_search(entry, origin_pattern());
-      const fs::path folder = (fs::path(std::regex_replace(entry, origin_pattern(), origin.string())) / "")
-                                  .lexically_normal()
-                                  .parent_path();
+      fs::path folder =
+          fs::path(std::regex_replace(entry, origin_pattern(), origin.string())).lexically_normal();
+      if (!folder.has_filename()) folder = folder.parent_path();
       std::error_code absent;
       const fs::path host = fs::canonical(directory_ / folder, absent);
       if (absent || (is_relative && origin.empty()) || !may_hold_libraries(host, program_)) continue;

@@ -100,6 +100,7 @@ void read_row(Truth& truth, const std::string& section, const Json& json) {
     truth.sharing.push_back({row["data"], row["size"], row["writes"], row["thread"], row.phase(),
                              row["address"], row.stack("stack"), row["true_transfers"],
                              row["false_transfers"], row["hitm"], row["true_wait"], row["false_wait"]});
+    truth.sharing.back().physical = row.row.value("physical", PhysAddr{});  // which format 1 lacks
   }
 }
 

@@ -91,6 +91,7 @@ Json row_json(const Truth::WaitRow& row) {
 
 Json row_json(const Truth::SharingRow& row) {
   return {{"data", row.data},
+          {"physical", row.physical},
           {"size", row.size},
           {"writes", row.writes},
           {"thread", row.thread},

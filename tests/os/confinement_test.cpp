@@ -93,7 +93,8 @@ TEST_F(Confinement, AnAllowedPathMustExist) {
 TEST_F(Confinement, TheHostsKernelFilesNeverShow) {
   guest.options.allowed = {"/proc", "/sys"};
   EXPECT_EQ(shell("ls /proc ls /sys append /proc/new"),
-            ".,..,1000,cpuinfo,filesystems,meminfo,mounts,self,sys,thread-self,uptime,version,;.,..,bus,"
+            ".,..,1000,cpuinfo,filesystems,loadavg,meminfo,mounts,self,stat,sys,thread-self,uptime,version,;."
+            ",..,bus,"
             "devices,;EACCES;");
 }
 

@@ -100,6 +100,31 @@ int main(int argc, char** argv) {
   EXPECT_EQ(faults("writes") - faults("reads"), 150);
 }
 
+// Each first meets the line in a page that it has no translation of, so the line is seldom at rest.
+TEST_F(Children, FalseSharingBetweenThemShowsAndWhyKnowsItsCost) {
+  write("count.c", R"(#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+__attribute__((noipa)) void count(long* counter) { for (int step = 0; step < 50000; step++) __atomic_fetch_add(counter, 1, 0); }
+int main(int argc, char** argv) {
+  const int file = memfd_create("", 0);
+  ftruncate(file, 4096);
+  long* views[2];
+  for (int view = 0; view < 2; view++) views[view] = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  for (int child = 0; child < 2; child++)
+    if (fork() == 0) count(views[child] + child * (argc == 1 ? 1 : 32)), _exit(0);
+  while (wait(0) > 0) continue;
+})");
+  must_run("pmusim run count.c --cflags -D_GNU_SOURCE -o near && pmusim run near/program -o far -- padded");
+  const Json line = json_of("pmusim report near --by cacheline --json")[0];
+  EXPECT_THAT(line["name"].get<std::string>(), HasSubstr("shared between processes"));
+  EXPECT_EQ(line["accesses"].size(), 2);
+  const double gain = record_of("near")["seconds"].get<double>() / record_of("far")["seconds"].get<double>();
+  EXPECT_GT(gain, 2);
+  const Json verdict = json_of(R"(pmusim why near --json | jq 'map(select(.cause == "false-sharing"))[0]')");
+  EXPECT_NEAR(verdict["speedup"].get<double>(), gain, 0.1 * gain);
+}
+
 TEST_F(Children, RanksFindMpiInASharedLibrary) {
   write("sum.c", R"(#include <mpi.h>
 int sum_of_ranks(void) {

@@ -88,6 +88,8 @@ TEST_F(Modules, ALibraryShowsInEveryViewOfAMovedFolder) {
   EXPECT_THAT(read("moved/report.html"), HasSubstr("divide_in_library"));
   EXPECT_THAT(output_of("cd moved && perf report --stdio --sort dso,sym"),
               ContainsRegex(R"(libmix.so +\[.\] divide_in_library)"));
+  EXPECT_THAT(output_of("pmusim perf moved report --stdio --no-children -g none -s srcline"),
+              HasSubstr("mix.c:4"));
   EXPECT_THAT(output_of("pmusim perf moved annotate --stdio divide_in_library"), HasSubstr("divu"));
   for (const std::string view :
        {"score", "topdown", "callgraph", "timeline", "check", "export -o x --to pprof"})
@@ -108,6 +110,14 @@ TEST_F(Modules, AMissingLibraryIsNamedWithWhereItWasSought) {
   EXPECT_THAT(finished.err, ContainsRegex("pmusim: warning: [^\n]*libmix.so[^\n]*/usr/lib"));
 }
 
+TEST_F(Modules, TheirPathsWorkAsUsersTypeThem) {
+  must_run("mkdir below && cd below && pmusim run ../app -o run");
+  must_run("pmusim run app.c --cflags '-L. -lmix' -o built");
+  EXPECT_EQ(read("built/stdout"), read("below/run/stdout"));
+  EXPECT_THAT(run("cc -shared -fPIC mix.c -o libmix.so && pmusim run app").err,
+              HasSubstr("libmix.so is no riscv64 library"));
+}
+
 TEST_F(Modules, AChangedLibraryStopsARerun) {
   must_run("pmusim run app -o run");
   cross("-O0 -shared -fPIC mix.c -o libmix.so");
@@ -120,11 +130,18 @@ TEST_F(Modules, ThePointsOfASweepShareOneCopy) {
 }
 
 TEST_F(Modules, JitCodeKeepsEachNameThoughItIsReplaced) {
-  must_run("pmusim run jit.c -c 1009 -o run");
-  std::map<std::string, Json> functions = rows_of("run");
-  EXPECT_EQ(functions["LazyCompile:old loop"]["instructions"], 3 * 100'000 + 1);
-  EXPECT_EQ(functions["other"]["instructions"], 3 * 200'000 + 1);
-  EXPECT_EQ(functions["new"]["instructions"], 3 * 300'000 + 1);
+  for (const std::string arguments : {"late", ""}) {
+    must_run("pmusim run jit.c -c 1009 --force -o run -- " + arguments);
+    std::map<std::string, Json> functions = rows_of("run");
+    for (const auto& [name, steps] : std::map<std::string, int>{{"LazyCompile:old loop", 100'000},
+                                                                {"other", 200'000},
+                                                                {"new", 300'000},
+                                                                {"JS:*f /app/x.js:3", 50'000}})
+      EXPECT_EQ(functions[name]["instructions"], 3 * steps + 1) << name << ' ' << arguments;
+  }
+  EXPECT_LT(
+      json_of("pmusim export run --to folded | pmusim score run --profile - --json")[0]["error"]["function"],
+      1e-9);
   EXPECT_THAT(output_of("pmusim annotate run --asm --function new"), HasSubstr("mul"));
   for (const std::string tool : {"script", "report --stdio"})
     EXPECT_EQ(

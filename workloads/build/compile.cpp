@@ -7,11 +7,13 @@
 #include <map>
 #include <set>
 
+#include "models/os/missing_libraries.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "workloads/build/compiler_flags.h"
 #include "workloads/build/cuda_compiler.h"
 #include "workloads/build/guest_headers.h"
+#include "workloads/build/linkage.h"
 #include "workloads/build/linker.h"
 #include "workloads/build/missing_features.h"
 #include "workloads/build/perf_ready.h"
@@ -221,12 +223,27 @@ class Build {
     return flags;
   }
 
+  // The program runs where it is linked, so it is to find its shared libraries where the linker does.
+  [[nodiscard]] std::vector<std::string> run_path_flags() const {
+    std::vector<std::string> flags = toolchain_.user_flags();
+    append(flags, flags_.link);
+    if (linkage_asked_by(flags, directory_) != Linkage::Dynamic) return {};
+    flags.clear();
+    for (const std::string& flag : flags_.link) {
+      if (flag.starts_with("-L")) append(flags, {"-Xlinker", "-rpath=" + flag.substr(2)});
+      if (!flag.starts_with('-') && is_library_name(flag))
+        append(flags, {"-Xlinker", "-rpath=" + ("." / fs::path(flag)).parent_path().string()});
+    }
+    return flags;
+  }
+
   // In the user's directory, where the paths of their libraries start.
   void link(const std::vector<std::string>& objects) {
     const fs::path linked = scratch_.path() / "program";
     std::vector<std::string> arguments{"-xnone"};  // a user's -x is about their sources
     append(arguments, objects);
     append(arguments, link_flags());
+    append(arguments, run_path_flags());
     append(arguments, {"-o", linked});
     const std::string name = sources_.front().typed;
     const LinkResult result = link_as_needed(toolchain_, arguments, directory_);
@@ -328,7 +345,10 @@ std::string check_workload(const Workload& workload) {
       throw Error("a compiler and its flags apply to sources, and {} is already built", file.string());
   }
   parse_flags(workload.flags);
-  return workload.files.front().stem();
+  const fs::path& first = workload.files.front();
+  const bool ends_in_version =
+      first.extension().native().find_first_not_of(".0123456789") == std::string::npos;
+  return ends_in_version ? first.filename() : first.stem();
 }
 
 BuildRecord prepare_program(const Workload& workload, const fs::path& folder) {

@@ -5,8 +5,8 @@
 #include <cctype>
 #include <utility>
 
+#include "models/os/missing_libraries.h"
 #include "support/error.h"
-#include "workloads/build/linkage.h"
 #include "workloads/build/nvcc_flags.h"
 
 namespace pmusim {
@@ -41,8 +41,7 @@ constexpr std::array kValueOptions{
 constexpr std::array kRefused{"-c"sv, "-S"sv, "-E"sv, "-o"sv, "-shared"sv, "-static-pie"sv};
 
 bool is_link_input(const std::string& word) {
-  return !word.starts_with('-') &&
-         (word.ends_with(".a") || word.ends_with(".o") || has_shared_library_name(word));
+  return !word.starts_with('-') && (word.ends_with(".a") || word.ends_with(".o") || is_library_name(word));
 }
 
 void add_option(CompilerFlags& flags, const ValueOption& option, const std::string& value) {

@@ -9,6 +9,7 @@
 #include <ranges>
 #include <string_view>
 
+#include "models/os/missing_libraries.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "workloads/build/compiler_flags.h"
@@ -38,8 +39,7 @@ std::optional<Elf64_Ehdr> elf_header_of(const fs::path& file) {
 bool is_shared_object(const fs::path& file) {
   if (const std::optional<Elf64_Ehdr> header = elf_header_of(file))
     return header->e_type == ET_DYN && header->e_machine == EM_RISCV;
-  return has_shared_library_name(file) && is_readable_file(file) &&
-         read_file(file).find(".so") != std::string::npos;
+  return is_library_name(file) && is_readable_file(file) && read_file(file).find(".so") != std::string::npos;
 }
 
 // CMake names the folder of CUDA's libraries, but those of pmusim's toolkit are empty.
@@ -142,10 +142,6 @@ Linkage linkage_asked_by(const std::vector<std::string>& words, const fs::path& 
   }
   if (is_static) return Linkage::Static;
   return line.needs_loader() ? Linkage::Dynamic : Linkage::Unstated;
-}
-
-bool has_shared_library_name(const std::string& path) {
-  return std::string_view(path).substr(0, path.find_last_not_of(".0123456789") + 1).ends_with(".so");
 }
 
 }  // namespace pmusim

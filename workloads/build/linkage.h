@@ -20,7 +20,4 @@ enum class Linkage : std::uint8_t {
 // static shared library.
 Linkage linkage_asked_by(const std::vector<std::string>& words, const std::filesystem::path& directory);
 
-// Such as `libz.so` or `libz.so.1.3`.
-bool has_shared_library_name(const std::string& path);
-
 }  // namespace pmusim

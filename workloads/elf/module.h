@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/base/ids.h"
+#include "models/os/missing_libraries.h"
 
 namespace pmusim {
 
@@ -25,7 +26,7 @@ struct Module {
   }
 
   [[nodiscard]] bool is_system_library() const {
-    return (path.starts_with("/lib") || path.starts_with("/usr/")) && name().find(".so") != std::string::npos;
+    return (path.starts_with("/lib") || path.starts_with("/usr/")) && is_library_name(path);
   }
 };
 

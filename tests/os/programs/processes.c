@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/shm.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -113,6 +114,15 @@ static void groups(void) {
   SHOW(read(ends[0], ends, 1));
 }
 
+static void adoption(void) {
+  SHOW(prctl(PR_SET_CHILD_SUBREAPER, 1));
+  status_of(
+      IN_CHILD(const pid_t parent = getpid(); IN_CHILD(while (getppid() == parent) usleep(100); _exit(5))));
+  int status = 0;
+  SHOW(wait(&status) > 0 ? status : -1);
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
 static void pipes_and_files(void) {
   int ends[2];
   pipe(ends);
@@ -197,6 +207,11 @@ static void executing(void) {
   for (const char** name = (const char*[]){"missing", "data", "text", "sub", "data/x", NULL}; *name; name++)
     SHOW(execl(*name, *name, NULL));
 
+  const int copy = memfd_create("copy", 0);
+  for (const int original = open("/proc/self/exe", O_RDONLY); sendfile(copy, original, NULL, 1 << 20) > 0;)
+    continue;
+  SHOW(status_of(IN_CHILD(fexecve(copy, (char*[]){"self", "nameless", NULL}, environ))));
+
   pid_t child = 0;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -223,6 +238,7 @@ int main(int argc, char** argv) {
   copy_on_write();
   waiting();
   groups();
+  adoption();
   pipes_and_files();
   shared_memory();
   executing();

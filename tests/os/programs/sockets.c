@@ -30,6 +30,8 @@ static void one_of(int type) {
   SHOW(recv(ends[0], block, 2, 0));
   SHOW(read(ends[0], block, 99));
   SHOW(block[0]);
+  SHOW(write(ends[1], "", 0));
+  while (SHOW(read(ends[0], block, 99)) >= 0) continue;
   SHOW(getsockopt(ends[0], SOL_SOCKET, SO_TYPE, &number, &(socklen_t){sizeof number}));
   SHOW(number);
   SHOW(lseek(ends[0], 0, SEEK_CUR));
