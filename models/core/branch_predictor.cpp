@@ -14,7 +14,10 @@ BranchPredictor::BranchPredictor(const PredictorConfig& config)
       wrong_path_returns_(config.return_stack) {}
 
 [[gnu::noinline]] bool BranchPredictor::enter_in_btb(const Instruction& branch, VirtAddr target) {
-  return btb_.insert(branch, raw(branch.pc) / 2 ^ raw(branch.pc) >> 11, target);
+  const std::uint64_t index = raw(branch.pc) / 2 ^ raw(branch.pc) >> 11;
+  if (btb_.adopt(branch, index, target)) return true;
+  btb_.insert(branch, index, target);
+  return false;
 }
 
 [[gnu::noinline, gnu::flatten]] BranchPredictor::Verdict BranchPredictor::resolve_indirect(

@@ -37,20 +37,23 @@ class InstructionTable {
     return entry ? &entry->value : nullptr;
   }
 
-  // For an instruction that `use` has missed; `index` picks its set. Returns true if the entry was there
-  // after all, as after another process has had the same id or the same address.
-  bool insert(const Instruction& instruction, std::uint64_t index, Value value = {}) {
-    const std::size_t first = (std::has_single_bit(sets_) ? index & (sets_ - 1) : index % sets_) * ways_;
-    Stamp victim = ~Stamp{0};
+  // For an instruction that `use` has missed; `index` picks its set.
+  void insert(const Instruction& instruction, std::uint64_t index, Value value = {}) {
+    Stamp oldest = ~Stamp{0};
 #pragma GCC unroll 4
-    for (const Entry& entry : std::span(&entries_[first], ways_))
-      victim = std::min(
-          victim, entry.pc == instruction.pc ? static_cast<Place>(entry.last_use) : entry.last_use | kOthers);
-    const auto place = static_cast<Place>(victim);
-    entries_[place] = {instruction.pc, stamp(place), value};
-    if (raw(instruction.id) >= known_) places_.resize(known_ = 2 * raw(instruction.id) + 1);
-    places_[raw(instruction.id)] = place;
-    return victim < kOthers;
+    for (const Entry& entry : set_at(index)) oldest = std::min(oldest, entry.last_use);
+    put(instruction, static_cast<Place>(oldest), value);
+  }
+
+  // For a table that outlasts a switch of processes. An entry that another has left at this address is found
+  // only by a search.
+  bool adopt(const Instruction& instruction, std::uint64_t index, Value value) {
+    for (const Entry& entry : set_at(index)) {
+      if (entry.pc != instruction.pc) continue;
+      put(instruction, static_cast<Place>(entry.last_use), value);
+      return true;
+    }
+    return false;
   }
 
   void clear() {
@@ -62,7 +65,6 @@ class InstructionTable {
   // A count of uses, above the entry's place. The least of a set's stamps then names its victim.
   using Stamp = std::uint64_t;
 
-  static constexpr Stamp kOthers = Stamp{1} << 63;
   static constexpr VirtAddr kNowhere{~std::uint64_t{0}};
   Stamp stamp(Place place) { return (uses_ += Stamp{1} << 16) + place; }
 
@@ -77,6 +79,16 @@ class InstructionTable {
       return nullptr;
     Entry& entry = entries_[places_[raw(instruction.id)]];
     return entry.pc == instruction.pc ? &entry : nullptr;
+  }
+
+  [[nodiscard]] std::span<const Entry> set_at(std::uint64_t index) const {
+    return {&entries_[(std::has_single_bit(sets_) ? index & (sets_ - 1) : index % sets_) * ways_], ways_};
+  }
+
+  void put(const Instruction& instruction, Place place, Value value) {
+    entries_[place] = {instruction.pc, stamp(place), value};
+    if (raw(instruction.id) >= known_) places_.resize(known_ = 2 * raw(instruction.id) + 1);
+    places_[raw(instruction.id)] = place;
   }
 
   std::vector<Entry> entries_;  // set by set

@@ -48,6 +48,7 @@ struct Symbols::Contents {
   std::vector<Function> functions;
   std::vector<Variable> variables;
   std::unique_ptr<LineTable> lines;
+  const Function* last_found = nullptr;  // since addresses mostly come in order
 
   void read(ModuleId module) {
     for (const Elf64_Phdr& each : elf->segments())
@@ -140,9 +141,12 @@ std::span<const std::byte> Symbols::code_at(ModuleAddr address) const {
 const Function* Symbols::function_at(ModuleAddr address) const {
   // With the byte before it, by which stacks name a caller.
   static const Function signal_return{kSignalReturnCode, 8_B, "[signal]"};
-  return address + 1_B - kSignalReturnCode <= signal_return.size + 1_B
-             ? &signal_return
-             : covering(contents_of(module_of(address)).functions, address);
+  if (address + 1_B - kSignalReturnCode <= signal_return.size + 1_B) return &signal_return;
+  Contents& contents = contents_of(module_of(address));
+  const Function*& found = contents.last_found;
+  if (found == nullptr || address - found->start >= found->size)
+    found = covering(contents.functions, address);
+  return found;
 }
 
 const Variable* Symbols::variable_at(ModuleAddr address) const {
