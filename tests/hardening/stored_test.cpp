@@ -25,6 +25,20 @@ TEST_F(Stored, ARunOpensInEveryView) {
     EXPECT_EQ(run(fmt::format("pmusim {} run", view)).status, 0) << view;
 }
 
+// The JIT's loop has two instructions and 50,000 steps, and then returns.
+TEST_F(Stored, ARunOfFormat2KeepsItsProcessesAndModules) {
+  must_run("cp -r " + quoted(source_root() / "tests/fixtures/format-2/run") + " second");
+  EXPECT_EQ(json_of("pmusim report second --by process --json | jq 'map(.command) | sort'"),
+            (Json{"child", "program"}));
+  EXPECT_EQ(
+      json_of(R"(pmusim report second --json | jq '.[] | select(.name == "loop") | .events.instructions')"),
+      100'001);
+  EXPECT_THAT(output_of("pmusim perf second report --stdio"), HasSubstr("divide"));
+  for (const std::string view :
+       {"score", "topdown", "callgraph", "timeline", "check", "annotate --asm", "compare run"})
+    EXPECT_EQ(run(fmt::format("pmusim {} second", view)).status, 0) << view;
+}
+
 TEST_F(Stored, ARunHasNoValueForAParameterThatCameLater) {
   must_run("pmusim run run/program -m run/machine.toml -o later");
   EXPECT_THAT(output_of("pmusim compare run later"),
