@@ -35,6 +35,16 @@ TEST_F(Children, TheStockPerfSeesEachForkExecSwitchAndExit) {
                     ContainsRegex("pipeline +1001 [^\n]* produce")));
 }
 
+TEST_F(Children, AGuestsRingFollowsThemThroughExecAndFork) {
+  cross("pipeline.c -o pipeline");
+  const std::string id = output_of("readelf -n pipeline | sed -n 's/.*Build ID: //p'");
+  must_run("pmusim run record.c -o run -- ./pipeline");
+  EXPECT_THAT(read("run/stdout"),
+              AllOf(HasSubstr("exec 1001 pipeline\nmap pipeline " + id), HasSubstr("\nmap libc.so.6 "),
+                    HasSubstr("fork 1002 of 1001\n"), HasSubstr("switch\n"), HasSubstr("exit 1002\n"),
+                    testing::EndsWith("exit 1001\nsamples of both 1\n")));
+}
+
 TEST_F(Children, TheyAreConfinedAsTheirParentIs) {
   write(".secret", "");
   const std::string before = read("work.c");
