@@ -29,7 +29,8 @@ include(cmake/host.cmake)
 
 if(PMUSIM_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-coverage=trace-cmp,stack-depth
-                      -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only -Wno-everything)
+                      -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -gline-tables-only -Wno-everything
+                      -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer_ignorelist.txt)
   add_link_options(-fsanitize=address,undefined,fuzzer-no-link)
 endif()
 

@@ -22,6 +22,3 @@ target_compile_definitions(sim_run PRIVATE PMUSIM_VERSION="${PROJECT_VERSION}"
 target_compile_options(sim_run PRIVATE -O1)
 # But truth.json can have hundreds of megabytes.
 set_source_files_properties(run/truth_reader.cpp PROPERTIES COMPILE_OPTIONS -O2)
-if(PMUSIM_SANITIZE)
-  target_compile_options(sim_run PRIVATE -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/cmake/sanitizer_ignorelist.txt)
-endif()

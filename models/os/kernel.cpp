@@ -10,7 +10,10 @@ Kernel::Kernel(const Platform& machine, const OsConfig& os, std::uint64_t run_se
       drives(machine.nodes, Drive(os.storage)),
       threads(os, machine.topology, run_seed) {}
 
-Kernel::~Kernel() = default;
+// Observers may keep a space for its instructions, but what is mapped in it must not outlast the drivers.
+Kernel::~Kernel() {
+  for (const auto& [id, thread] : threads.all()) thread.space->memory.clear();
+}
 
 std::shared_ptr<UserSpace> Kernel::new_space(const Process& process, UserSpace* parent) const {
   const unsigned sockets = platform.topology.sockets / platform.nodes;

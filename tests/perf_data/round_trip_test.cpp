@@ -36,8 +36,8 @@ TEST(RoundTrip, KeepsEveryFieldOfEveryEvent) {
   for (const Event event : all_of<Event>()) {
     const std::uint32_t n = raw(event);
     plan.events.insert(plan.events.begin(), event);
-    samples.push_back({event, VirtAddr{0x10000 + n}, 1ULL << (n + 20), 7_ns * n, static_cast<CoreId>(n % 4),
-                       ThreadId{n % 3}, std::span(callers).first(n)});
+    samples.push_back({event, VirtAddr{0x10000 + n}, 1ULL << (n % 44 + 20), 7_ns * n,
+                       static_cast<CoreId>(n % 4), ThreadId{n % 3}, std::span(callers).first(n)});
     expected.push_back(describe(samples.back()));
   }
   write_samples(scratch / "perf.data", empty_program(), plan, samples);

@@ -103,6 +103,7 @@ TEST_F(Tools, CompareNamesWhatInstrumentationInflated) {
 }
 
 TEST_F(Tools, AnAddedSamplerBuildsAgainstTheInstalledPackageAndIsScored) {
+  if (is_sanitized()) GTEST_SKIP() << "the example is linked without the sanitizers";
   must_run(
       fmt::format("cmake --install {} --prefix $PWD/prefix && cmake -S {} -B own -G Ninja "
                   "-DCMAKE_PREFIX_PATH=$PWD/prefix && cmake --build own",
