@@ -48,12 +48,10 @@ class InstructionTable {
   // For a table that outlasts a switch of processes. An entry that another has left at this address is found
   // only by a search.
   bool adopt(const Instruction& instruction, std::uint64_t index, Value value) {
-    for (const Entry& entry : set_at(index)) {
-      if (entry.pc != instruction.pc) continue;
-      put(instruction, static_cast<Place>(entry.last_use), value);
-      return true;
-    }
-    return false;
+    const std::span<const Entry> set = set_at(index);
+    const auto found = std::ranges::find(set, instruction.pc, &Entry::pc);
+    if (found != set.end()) put(instruction, static_cast<Place>(found->last_use), value);
+    return found != set.end();
   }
 
   void clear() {

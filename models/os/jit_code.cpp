@@ -176,13 +176,13 @@ void JitCode::name_present(const MapLine& line) {
   const VirtAddr end = line.start + line.symbol.size;
   const unsigned present = stretch_at(line.start).generation;
   const auto* known = symbol_at(present, line.start);
-  if (known && known->first == line.start && known->second.name == line.symbol.name) return;
+  if (known != nullptr && known->first == line.start && known->second.name == line.symbol.name) return;
   const auto& symbols = generations_[present].contents.symbols;
-  if (!known && symbols.lower_bound(line.start) == symbols.lower_bound(end) &&
+  if (known == nullptr && symbols.lower_bound(line.start) == symbols.lower_bound(end) &&
       latest_generation_in(line.start, end) == present) {
     set_generation(line.start, end, present);
     name(present, line);
-  } else if (!known && routines_.contains(line.start)) {
+  } else if (known == nullptr && routines_.contains(line.start)) {
     // It has run already, and partly over older code.
     for (Stretch part{.end = line.start}; part.end < end;) {
       const VirtAddr begin = part.end;

@@ -17,7 +17,7 @@ RecordWords chain_start(VirtAddr ip, bool has_user_part) {
 void add_registers(std::uint64_t mask, const Sample& sample, RecordWords& body) {
   body.push_back(PERF_SAMPLE_REGS_ABI_64);
   for (const Register name : sample.past->conventions().sampled_registers) {
-    if (has(mask, 1))
+    if ((mask & 1) != 0)
       body.push_back(name == kNoRegister ? raw(sample.user_pc)
                                          : sample.past->register_before(sample.at, name));
     mask >>= 1;
