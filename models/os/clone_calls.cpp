@@ -95,10 +95,11 @@ int sys_clone(Call& call, Flags<kCloneRules> flags, VirtAddr stack, VirtAddr par
   if (has(flags, kChildSetId)) std::ignore = process->memory().write(child_word, bytes);
 
   if (!is_thread && process->holds_up_parent)
-    call.kernel.threads.block(call.thread, {.kind = WaitKind::Child,
-                                            .is_over = [process] { return !process->holds_up_parent; },
-                                            .awaited = "the child of its vfork",
-                                            .on_signal = OnSignal::Ignore});
+    call.kernel.threads.block(
+        call.thread, {.kind = WaitKind::Child,
+                      .is_over = process->waiters.until([process] { return !process->holds_up_parent; }),
+                      .awaited = "the child of its vfork",
+                      .on_signal = OnSignal::Ignore});
   return number;
 }
 

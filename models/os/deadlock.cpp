@@ -63,8 +63,8 @@ bool closes_circle(Kernel& kernel, const Thread& first) {
 }
 
 bool has_timer_that_wakes(const Kernel& kernel, const Container& container) {
-  return std::ranges::any_of(kernel.armed_timers, [&](const auto& entry) {
-    return entry.second->may_wake_a_thread() && container.processes.contains(entry.first);
+  return std::ranges::any_of(kernel.timers_by_expiry, [&](const auto& entry) {
+    return container.processes.contains(entry.first.second);
   });
 }
 
@@ -80,13 +80,15 @@ bool is_stuck_alone(const Kernel& kernel, const Process& process) {
 }  // namespace
 
 bool is_stuck(const Kernel& kernel, const Container& container) {
-  const std::vector<Thread*>& waiting = kernel.threads.waiting();
-  const auto is_stuck_here = [&](const Thread* thread) {
-    return &thread->process->container == &container && waits_for_good(kernel, *thread);
-  };
-  return container.live_threads != 0 && waiting.size() >= container.live_threads &&
-         std::cmp_equal(std::ranges::count_if(waiting, is_stuck_here), container.live_threads) &&
-         !has_timer_that_wakes(kernel, container);
+  const WaitingThreads& waiting = kernel.threads.waiting();
+  if (container.live_threads == 0 || waiting.size() < container.live_threads) return false;
+  std::size_t stuck = 0;
+  for (const Thread* thread : waiting.by_deadline()) {
+    if (&thread->process->container != &container) continue;
+    if (!waits_for_good(kernel, *thread)) return false;
+    ++stuck;
+  }
+  return stuck == container.live_threads && !has_timer_that_wakes(kernel, container);
 }
 
 void stop_if_deadlocked(Kernel& kernel, Container& container, const Thread* latest) {

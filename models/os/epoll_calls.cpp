@@ -23,7 +23,7 @@ class EventCounter final : public Inode {
     require(bytes.size() >= sizeof count_, EINVAL);
     const std::uint64_t taken = is_semaphore_ ? 1 : count_;
     count_ -= taken;
-    ++times_drained;
+    note_drained();
     std::memcpy(bytes.data(), &taken, sizeof taken);
     return sizeof taken;
   }
@@ -31,7 +31,7 @@ class EventCounter final : public Inode {
   std::size_t write(Bytes /*offset*/, std::span<const std::byte> bytes) override {
     require(amount_in(bytes) <= kLargest, EINVAL);
     count_ += amount_in(bytes);
-    ++times_filled;
+    note_filled();
     return sizeof count_;
   }
 
@@ -106,6 +106,11 @@ class Epoll final : public Inode {
     for (const Interest& each : interests) sum += each.wakeups();
     return sum;
   }
+  void add_poller(const Waiter& waiter) override {
+    waiters.add(waiter);
+    for (const Interest& each : interests)
+      if (const std::shared_ptr<OpenFile> open = each.file.lock()) open->inode->add_poller(waiter);
+  }
 
   // Throws ELOOP if `outer` lies within the other, or if they would nest deeper than Linux allows.
   static void nest(Epoll& inner, const Epoll& outer) {
@@ -178,6 +183,7 @@ void sys_epoll_ctl(Call& call, int descriptor, EpollOperation operation, int wat
   require(operation != Modify || !has(found->asked.events, EpollEvent::kExclusive), EINVAL);
   if (operation != Delete) epoll.interests.insert(found, {watched, file, asked});
   if (operation != Add) epoll.interests.erase(found);
+  epoll.waiters.notify_all();
 }
 
 int sys_epoll_pwait(Call& call, int descriptor, VirtAddr results, int most, int milliseconds, VirtAddr mask,
@@ -200,12 +206,15 @@ int sys_epoll_pwait(Call& call, int descriptor, VirtAddr results, int most, int 
   const Time deadline = call.resumed ? call.resumed->deadline : fresh;
   if (count != 0 || call.now >= deadline) return count;
   call.wait_under_mask(mask);
-  throw WouldBlock{
-      {.kind = WaitKind::Pipe,
-       .deadline = deadline,
-       .is_over = [file = call.process.descriptors.slot(descriptor).file] { return file->events() != 0; },
-       .awaited = "data in an empty pipe",
-       .on_signal = OnSignal::Fail}};
+  throw WouldBlock{{.kind = WaitKind::Pipe,
+                    .deadline = deadline,
+                    .is_over =
+                        [file = call.process.descriptors.slot(descriptor).file](const Waiter& waiter) {
+                          file->inode->add_poller(waiter);
+                          return file->events() != 0;
+                        },
+                    .awaited = "data in an empty pipe",
+                    .on_signal = OnSignal::Fail}};
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ void FileLocks::release(const FileLock& range) {
         held_.push_back({lock.is_flock, lock.process, lock.opening, lock.exclusive, begin, end});
     };
     if (lock.has_owner_of(range)) {
+      waiters.notify_all();
       keep(lock.begin, std::min(lock.end, range.begin));
       keep(std::max(lock.begin, range.end), lock.end);
     } else {
@@ -45,7 +46,8 @@ void FileLocks::release(const FileLock& range) {
 }
 
 void FileLocks::release_all_of(const OpenFile* opening) {
-  std::erase_if(held_, [&](const FileLock& lock) { return lock.opening == opening; });
+  if (std::erase_if(held_, [&](const FileLock& lock) { return lock.opening == opening; }) != 0)
+    waiters.notify_all();
 }
 
 }  // namespace pmusim

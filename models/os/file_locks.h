@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "models/os/wait_queue.h"
 #include "support/units.h"
 
 namespace pmusim {
@@ -32,6 +33,8 @@ class FileLocks {
   void release(const FileLock& range);
 
   void release_all_of(const OpenFile* opening);
+
+  WaitQueue waiters;
 
  private:
   std::vector<FileLock> held_;

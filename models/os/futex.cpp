@@ -54,13 +54,9 @@ Futex futex_at(const Call& call, VirtAddr word, bool is_private) {
   return file ? Futex{word, {&file->contents(), offset}} : Futex{word, {mapping->source.get(), offset}};
 }
 
-// In the order in which they began to wait.
-std::vector<Thread*> waiters_on(const Call& call, const Futex& futex, std::uint32_t bitset = kAnyBit) {
-  std::vector<Thread*> found;
-  for (Thread* thread : call.kernel.threads.waiting())
-    if (thread->wait && thread->wait->key == futex.key && has(thread->wait->bitset, bitset))
-      found.push_back(thread);
-  return found;
+std::vector<Thread*> waiters_on(const Call& call, const Futex& futex, int most,
+                                std::uint32_t bitset = kAnyBit) {
+  return call.kernel.threads.waiting().on_futex(futex.key, bitset, most);
 }
 
 void wake_waiter(const Call& call, Thread& waiter) {
@@ -70,12 +66,9 @@ void wake_waiter(const Call& call, Thread& waiter) {
 
 // Like Linux, it wakes one even if asked for none.
 int wake_futex(const Call& call, const Futex& futex, int most, std::uint32_t bitset = kAnyBit) {
-  int woken = 0;
-  for (Thread* waiter : waiters_on(call, futex, bitset)) {
-    wake_waiter(call, *waiter);
-    if (++woken >= most) break;
-  }
-  return woken;
+  const std::vector<Thread*> waiters = waiters_on(call, futex, std::max(most, 1), bitset);
+  for (Thread* waiter : waiters) wake_waiter(call, *waiter);
+  return static_cast<int>(waiters.size());
 }
 
 void wait_on(Call& call, const Futex& futex, std::uint32_t bitset, Time deadline, OnSignal on_signal) {
@@ -85,18 +78,14 @@ void wait_on(Call& call, const Futex& futex, std::uint32_t bitset, Time deadline
                                           .word = futex.word,
                                           .key = futex.key,
                                           .bitset = bitset,
-
                                           .on_signal = on_signal});
 }
 
 int requeue(Call& call, const Futex& from, int to_wake, int to_move, const Futex& to) {
   require(to_wake >= 0 && to_move >= 0, EINVAL);
   int count = to_wake > 0 ? wake_futex(call, from, to_wake) : 0;
-  for (Thread* waiter : waiters_on(call, from)) {
-    std::optional<Wait>& wait = waiter->wait;
-    if (to_move-- <= 0 || !wait) break;
-    wait->word = to.word;
-    wait->key = to.key;
+  for (Thread* waiter : waiters_on(call, from, to_move)) {
+    call.kernel.threads.waiting().requeue(*waiter, to.word, to.key);
     ++count;
   }
   return count;
@@ -133,7 +122,7 @@ void lock_for_owner(Call& call, const Futex& futex, std::optional<Time> deadline
 }
 
 std::uint32_t hand_over(const Call& call, const Futex& futex) {
-  const std::vector<Thread*> waiters = waiters_on(call, futex);
+  const std::vector<Thread*> waiters = waiters_on(call, futex, 1);
   if (waiters.empty()) return 0;
   wake_waiter(call, *waiters.front());
   return kHasWaiters | waiters.front()->number();

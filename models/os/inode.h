@@ -10,6 +10,7 @@
 #include "models/memory/mapping.h"
 #include "models/os/abi.h"
 #include "models/os/file_locks.h"
+#include "models/os/wait_queue.h"
 #include "support/units.h"
 
 namespace pmusim {
@@ -49,9 +50,11 @@ class Inode {
   [[nodiscard]] virtual std::uint16_t events() const { return linux_abi::kReadable | linux_abi::kWritable; }
   // How often it has woken those who wait for these events. An edge-triggered epoll reports each time once.
   [[nodiscard]] virtual std::uint64_t wakeups(std::uint32_t awaited) const {
-    return (has(awaited, linux_abi::kReadable) ? times_filled : 0) +
-           (has(awaited, linux_abi::kWritable) ? times_drained : 0);
+    return (has(awaited, linux_abi::kReadable) ? times_filled_ : 0) +
+           (has(awaited, linux_abi::kWritable) ? times_drained_ : 0);
   }
+  // It is notified when `events` may have changed.
+  virtual void add_poller(const Waiter& waiter) { waiters.add(waiter); }
   virtual void reported() {}  // by poll or its kin
   // For ioctl and mmap.
   virtual std::uint64_t control(Call& call, std::uint32_t request, std::uint64_t argument);
@@ -64,6 +67,14 @@ class Inode {
   [[nodiscard]] bool permits_reading() const { return has(mode, 0400); }
   [[nodiscard]] bool permits_writing() const { return has(mode, 0200); }
   [[nodiscard]] bool permits_searching() const { return has(mode, 0100); }
+  void note_filled() {
+    ++times_filled_;
+    waiters.notify_all();
+  }
+  void note_drained() {
+    ++times_drained_;
+    waiters.notify_all();
+  }
   void note_change(Time now) {
     changed = linux_abi::Timespec::of(now);
     changed.seconds += kEpoch;
@@ -76,13 +87,16 @@ class Inode {
   FileType type;
   std::uint32_t mode;
   std::uint64_t number = 0;  // in the order in which the guest met them
-  std::uint64_t times_filled = 0;
-  std::uint64_t times_drained = 0;
   std::uint32_t links = 1;
   linux_abi::Timespec accessed{kEpoch, 0};
   linux_abi::Timespec modified{kEpoch, 0};
   linux_abi::Timespec changed{kEpoch, 0};
   FileLocks locks;
+  WaitQueue waiters;
+
+ private:
+  std::uint64_t times_filled_ = 0;
+  std::uint64_t times_drained_ = 0;
 };
 
 struct DirectoryEntry {

@@ -61,11 +61,11 @@ class Transfer {
     const std::shared_ptr<OpenFile> file = call_.process.descriptors.slot(descriptor_).file;
     Wait wait{.kind = WaitKind::Pipe, .awaited = writing_ ? "room in a full pipe" : "data in an empty pipe"};
     if (writing_)
-      wait.is_over = [file, kept = std::vector(bytes.begin(), bytes.end())] {
+      wait.is_over = file->inode->waiters.until([file, kept = std::vector(bytes.begin(), bytes.end())] {
         return !file->inode->blocks_write(kept);
-      };
+      });
     else
-      wait.is_over = [file] { return !file->inode->blocks_read(); };
+      wait.is_over = file->inode->waiters.until([file] { return !file->inode->blocks_read(); });
     throw WouldBlock{wait, moved_};
   }
 

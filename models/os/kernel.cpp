@@ -32,14 +32,7 @@ void Kernel::await_storage(Thread& thread, Time done, Time now) {
 }
 
 void Kernel::end_waits(const Thread* waker, Time now) {
-  const std::vector<Thread*>& waiting = threads.waiting();
-  for (std::size_t index = 0; index < waiting.size();) {
-    Thread& thread = *waiting[index];
-    if (thread.wait && thread.wait->is_over && thread.wait->is_over())
-      threads.wake(thread, waker, now);
-    else
-      ++index;
-  }
+  for (Thread* thread : threads.waiting().take_finished()) threads.wake(*thread, waker, now);
 }
 
 }  // namespace pmusim

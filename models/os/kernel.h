@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "models/os/device.h"
 #include "models/os/process.h"
@@ -52,7 +53,9 @@ struct Kernel {
   Time time_of_call{};  // of the latest, for the files that tell the time
   ThreadScheduler threads;
   std::deque<Container> containers;
-  std::map<int, Timers*> armed_timers;  // by their process's number
+  // The timers that are armed, by their process's number.
+  std::map<int, Timers*> timers_on_cpu_time;
+  std::map<std::pair<Time, int>, Timers*> timers_by_expiry;
 };
 
 }  // namespace pmusim

@@ -19,11 +19,13 @@ void tell_parent(Process& child, ChildChange change, const Thread* waker, Time n
   }
   const Disposition disposition = parent->disposition(Signal::Child);
   const SignalInfo info = change_of(child, change);
+  parent->changed_children.insert(child.number());
   const Signal signal = has_ended ? child.exit_signal : Signal::Child;
   if (has_ended && signal == Signal::Child &&
       (disposition.handler == Disposition::kIgnore || has(disposition.flags, Disposition::kNoZombies)))
     reap(child);
   ++parent->child_changes;
+  parent->waiters.notify_all();
   child.kernel.end_waits(waker, now);
   if (signal != Signal::None && (has_ended || !has(disposition.flags, Disposition::kNoStops)))
     signal_process(*parent, {signal, 0, info.code, 0, info.origin, info.value}, now);
@@ -36,6 +38,7 @@ void orphan_children(Process& process, Time now) {
     child->parent = adopter;
     child->exit_signal = Signal::Child;
     if (adopter) adopter->children[number] = child;
+    if (adopter && child->unreported != ChildChange::None) adopter->changed_children.insert(number);
     if (child->termination)
       tell_parent(*child, child->unreported, nullptr, now);
     else if (child->orphan_signal != Signal::None)
@@ -74,6 +77,7 @@ void leave_memory(Thread& thread, Time now) {
   read_jit_map(*thread.process);
   release_shared_futexes(thread, now);
   thread.process->holds_up_parent = false;
+  thread.process->waiters.notify_all();
 }
 
 void end_process(Thread& thread, const Termination& ending, Time now) {
@@ -125,7 +129,10 @@ SignalInfo change_of(const Process& child, ChildChange change) {
 
 void reap(Process& child) {
   const std::shared_ptr<Process> kept = child.shared_from_this();
-  if (child.parent) child.parent->children.erase(child.number());
+  if (child.parent) {
+    child.parent->children.erase(child.number());
+    child.parent->changed_children.erase(child.number());
+  }
   child.container.processes.erase(child.number());
 }
 

@@ -29,7 +29,8 @@ void acquire(Call& call, int descriptor, const FileLock& lock, bool waits) {
   if (file->inode->locks.obstacle_to(lock)) {
     require(waits, EAGAIN);
     throw WouldBlock{{.kind = WaitKind::Futex,
-                      .is_over = [file, lock] { return file->inode->locks.obstacle_to(lock) == nullptr; },
+                      .is_over = file->inode->locks.waiters.until(
+                          [file, lock] { return file->inode->locks.obstacle_to(lock) == nullptr; }),
                       .awaited = "a lock on a file"}};
   }
   file->inode->locks.take(lock);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -146,7 +147,7 @@ AddressSpace& OperatingSystem::device_host_memory() { return kernel_->device_spa
 Assignment OperatingSystem::next(CoreId core, Time now) {
   Kernel& kernel = *kernel_;
   if (!kernel.threads.is_busy())
-    for (const auto& [number, timers] : kernel.armed_timers) timers->leave_idle(now);
+    for (const auto& [number, timers] : kernel.timers_on_cpu_time) timers->leave_idle(now);
   if (kernel.uses_counters && kernel.counters->notify(now)) kernel.end_waits(nullptr, now);
   for (;;) {
     const Assignment assignment = kernel.threads.next(core, now);
@@ -160,10 +161,12 @@ Assignment OperatingSystem::next(CoreId core, Time now) {
           thread.id, VirtAddr{thread.hart.registers[target::kReturnAddress]},
           VirtAddr{thread.hart.registers[target::kStackPointer]});
     if (process.stopped_by != Signal::None) {
-      kernel.threads.block(thread, {.kind = WaitKind::Stopped,
-                                    .is_over = [&process] { return process.stopped_by == Signal::None; },
-                                    .awaited = "SIGCONT",
-                                    .on_signal = OnSignal::Ignore});
+      kernel.threads.block(
+          thread,
+          {.kind = WaitKind::Stopped,
+           .is_over = process.waiters.until([&process] { return process.stopped_by == Signal::None; }),
+           .awaited = "SIGCONT",
+           .on_signal = OnSignal::Ignore});
       settle(thread, now);
     } else if (thread.resumption) {
       serve_call(thread, now);
@@ -273,7 +276,8 @@ void OperatingSystem::attach(MessageDriver& messages) {
 }
 
 void OperatingSystem::end_device_wait(ThreadId thread, Time at) {
-  if (kernel_->threads.all().contains(thread)) kernel_->threads.set_deadline(kernel_->threads[thread], at);
+  if (kernel_->threads.all().contains(thread))
+    kernel_->threads.waiting().set_deadline(kernel_->threads[thread], at);
 }
 
 void OperatingSystem::device_went_idle() { stop_if_deadlocked(*kernel_, kernel_->program(), nullptr); }
@@ -284,17 +288,23 @@ void OperatingSystem::terminate(const Termination& ending) {
 
 Time OperatingSystem::next_timer() const {
   Time next = kernel_->threads.next_timer();
-  for (const auto& [number, timers] : kernel_->armed_timers) next = std::min(next, timers->next());
+  if (!kernel_->timers_by_expiry.empty())
+    next = std::min(next, kernel_->timers_by_expiry.begin()->first.first);
+  for (const auto& [number, timers] : kernel_->timers_on_cpu_time) next = std::min(next, timers->next());
   return termination() ? kNever<Time> : next;
 }
 
 void OperatingSystem::advance(Time now) {
   Kernel& kernel = *kernel_;
   kernel.threads.advance(now);
-  std::vector<Timers*> due;
-  for (const auto& [number, timers] : kernel.armed_timers)
-    if (timers->next() <= now) due.push_back(timers);
-  for (Timers* timers : due) timers->advance(now);
+  std::map<int, Timers*> due;
+  for (const auto& [number, timers] : kernel.timers_on_cpu_time)
+    if (timers->next() <= now) due[number] = timers;
+  for (const auto& [expiry, timers] : kernel.timers_by_expiry) {
+    if (expiry.first > now) break;
+    due[expiry.second] = timers;
+  }
+  for (const auto& [number, timers] : due) timers->advance(now);
   if (!due.empty()) stop_if_deadlocked(kernel, kernel.program(), nullptr);
 }
 

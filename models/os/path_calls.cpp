@@ -84,11 +84,12 @@ constexpr FlagRules kOpenRules{
 void await_other_end(Call& call, const std::shared_ptr<OpenFile>& file) {
   const auto pipe = std::static_pointer_cast<Pipe>(file->inode);
   if (pipe->has_reader() && pipe->has_writer()) return;
-  call.kernel.threads.block(
-      call.thread, {.kind = WaitKind::Pipe,
-                    .is_over = [pipe, met = pipe->times_connected] { return pipe->times_connected != met; },
-                    .awaited = "the other end of a FIFO",
-                    .on_signal = OnSignal::Fail});
+  call.kernel.threads.block(call.thread, {.kind = WaitKind::Pipe,
+                                          .is_over = pipe->waiters.until([pipe, met = pipe->times_connected] {
+                                            return pipe->times_connected != met;
+                                          }),
+                                          .awaited = "the other end of a FIFO",
+                                          .on_signal = OnSignal::Fail});
 }
 
 int sys_openat(Call& call, int directory, VirtAddr path, Flags<kOpenRules> given, Number32 mode) {

@@ -47,7 +47,8 @@ class Poll {
       wait.kind = WaitKind::Pipe;
       wait.awaited = has(watched_.front().second, linux_abi::kWritable) ? "room in a full pipe"
                                                                         : "data in an empty pipe";
-      wait.is_over = [watched = watched_] {
+      wait.is_over = [watched = watched_](const Waiter& waiter) {
+        for (const auto& [file, wanted] : watched) file->inode->add_poller(waiter);
         return std::ranges::any_of(watched,
                                    [](const auto& each) { return has(each.first->events(), each.second); });
       };

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "models/os/container.h"
@@ -12,6 +13,7 @@
 #include "models/os/missing_libraries.h"
 #include "models/os/timers.h"
 #include "models/os/user_space.h"
+#include "models/os/wait_queue.h"
 
 namespace pmusim {
 
@@ -53,6 +55,7 @@ struct Process : std::enable_shared_from_this<Process> {
   unsigned rank;              // of the root that it descends from
   Process* parent = nullptr;  // null for a root, and for an orphan
   std::map<int, std::shared_ptr<Process>> children;
+  std::set<int> changed_children;  // those with something unreported
   int group;
   int session = 1;  // as if a shell had started each root as a job
   Time started{};
@@ -77,6 +80,7 @@ struct Process : std::enable_shared_from_this<Process> {
   Signal orphan_signal = Signal::None;
   ChildChange unreported = ChildChange::None;
   std::uint64_t child_changes = 0;  // counts them, for those that wait
+  WaitQueue waiters;                // for a child's change, to be continued, or for its vfork to end
 
   std::array<char, 16> last_name{};
   ResourceUsage usage_of_exited;

@@ -86,6 +86,7 @@ void discard_pending(Process& process, const std::function<bool(Signal)>& matche
 void control_job(Process& process, Signal signal, Time now) {
   if (stops(signal)) discard_pending(process, [](Signal each) { return each == Signal::Continue; });
   if (signal == Signal::Kill) process.stopped_by = Signal::None;
+  if (signal == Signal::Kill || signal == Signal::Continue) process.waiters.notify_all();
   if (signal != Signal::Continue) return;
   discard_pending(process, stops);
   continue_process(process, now);

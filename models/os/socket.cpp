@@ -35,7 +35,7 @@ std::size_t Socket::send(std::span<const std::byte> bytes, Files files) {
   if (bytes.empty() && !keeps_boundaries()) return 0;
   peer->inbox_.push_back({{bytes.begin(), bytes.end()}, std::move(files)});
   peer->queued_ += Bytes{bytes.size()} + kMessageOverhead;
-  ++peer->times_filled;
+  peer->note_filled();
   return bytes.size();
 }
 
@@ -60,19 +60,22 @@ Socket::Received Socket::receive(std::span<std::byte> bytes, bool peeks) {
     }
     if (keeps_boundaries() || !received.files.empty() || received.count == bytes.size()) break;
   }
-  if (const std::shared_ptr<Socket> peer = peer_.lock(); peer && !peeks) ++peer->times_drained;
+  if (const std::shared_ptr<Socket> peer = peer_.lock(); peer && !peeks) peer->note_drained();
   return received;
 }
 
 void Socket::shut_down(bool reading, bool writing) {
   receives_ &= !reading;
   sends_ &= !writing;
+  waiters.notify_all();
   const std::shared_ptr<Socket> peer = peer_.lock();
-  if (!peer || kind == Type::Datagram) return;
+  if (!peer) return;
+  peer->waiters.notify_all();  // its sends may now fail
+  if (kind == Type::Datagram) return;
   peer->receives_ &= !writing;
   peer->sends_ &= !reading;
-  ++peer->times_filled;
-  ++peer->times_drained;
+  peer->note_filled();
+  peer->note_drained();
 }
 
 void Socket::closed(bool /*reads*/, bool /*writes*/) {

@@ -129,12 +129,12 @@ void await_socket(Call& call, int descriptor, std::uint32_t flags, Direction dir
     return;
   }
   const bool sends = direction == Direction::ToFile;
-  throw WouldBlock{
-      {.kind = WaitKind::Pipe,
-       .is_over = [file,
-                   sends] { return sends ? !file->inode->blocks_write({}) : !file->inode->blocks_read(); },
-       .awaited = sends ? "room in a full socket" : "data in an empty socket"},
-      moved};
+  throw WouldBlock{{.kind = WaitKind::Pipe,
+                    .is_over = file->inode->waiters.until([file, sends] {
+                      return sends ? !file->inode->blocks_write({}) : !file->inode->blocks_read();
+                    }),
+                    .awaited = sends ? "room in a full socket" : "data in an empty socket"},
+                   moved};
 }
 
 Bytes send_on(Call& call, int descriptor, std::span<const Buffer> parts, std::uint32_t flags,

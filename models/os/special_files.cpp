@@ -104,11 +104,12 @@ void Pipe::opened(bool reads, bool writes) {
   if (reads) ++readers_;
   if (writes) ++writers_;
   if (has_reader() && has_writer()) ++times_connected;
+  waiters.notify_all();
 }
 
 void Pipe::closed(bool reads, bool writes) {
-  if (reads && --readers_ == 0) ++times_drained;
-  if (writes && --writers_ == 0) ++times_filled;
+  if (reads && --readers_ == 0) note_drained();
+  if (writes && --writers_ == 0) note_filled();
   if (!has_reader() && !has_writer()) contents_.clear();
 }
 
@@ -135,13 +136,13 @@ void Pipe::set_capacity(Bytes least) {
   const Bytes capacity{std::bit_ceil(raw(std::max(least, kPageSize)))};
   require(raw(capacity) >= contents_.size(), EBUSY);
   capacity_ = capacity;
-  ++times_drained;
+  note_drained();
 }
 
 std::size_t Pipe::read(Bytes /*offset*/, std::span<std::byte> bytes) {
   const auto count = static_cast<std::ptrdiff_t>(std::min(bytes.size(), contents_.size()));
   std::copy_n(contents_.begin(), count, bytes.begin());
-  if (room() < kAtomicWrite) ++times_drained;  // only then can a writer have been waiting
+  if (room() < kAtomicWrite) note_drained();  // only then can a writer have been waiting
   contents_.erase(contents_.begin(), contents_.begin() + count);
   return count;
 }
@@ -150,7 +151,7 @@ std::size_t Pipe::write(Bytes /*offset*/, std::span<const std::byte> bytes) {
   require(readers_ > 0, EPIPE);
   bytes = bytes.first(std::min(bytes.size(), raw(room())));
   contents_.insert(contents_.end(), bytes.begin(), bytes.end());
-  ++times_filled;
+  note_filled();
   return bytes.size();
 }
 

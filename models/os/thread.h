@@ -13,6 +13,7 @@
 #include "models/os/inode.h"
 #include "models/os/signals.h"
 #include "models/os/target.h"
+#include "models/os/wait_queue.h"
 #include "models/probe/cause.h"
 #include "models/probe/thread_observer.h"
 
@@ -35,7 +36,7 @@ struct FutexKey {
   Bytes offset{};
   bool is_private = false;  // private futexes never match shared ones
 
-  bool operator==(const FutexKey&) const = default;
+  auto operator<=>(const FutexKey&) const = default;
 };
 
 // What a thread has asked to wait for.
@@ -45,11 +46,14 @@ struct Wait {
   VirtAddr word{};  // of a futex
   FutexKey key;
   std::uint32_t bitset = 0;
-  std::function<bool()> is_over;                                     // asked after each system call
+  // If it is not, this leaves the waiter with whatever could end it, and is asked again once that has
+  // changed.
+  std::function<bool(const Waiter&)> is_over;
   std::string_view awaited = "a signal or a time that never comes";  // for the report of a deadlock
   OnSignal on_signal = OnSignal::Restart;
-  VirtAddr time_left{};   // is written there if a signal ends it
-  SignalSet signals = 0;  // that the call takes itself
+  VirtAddr time_left{};      // is written there if a signal ends it
+  SignalSet signals = 0;     // that the call takes itself
+  std::uint64_t ticket = 0;  // counts the waits as they begin
 };
 
 // What getrusage tells.

@@ -85,26 +85,14 @@ void ThreadScheduler::charge(const Thread& thread, Cycles cycles, Cause cause, s
         {Assignment::Kind::Kernel, thread.id, cycles, cause, event, count});
 }
 
-void ThreadScheduler::block(Thread& thread, Wait wait) {
-  next_deadline_ = std::min(next_deadline_, wait.deadline);
-  if (wait.deadline != kNever<Time> || is_polled(wait.kind)) timed_.push_back(&thread);
-  thread.wait = std::move(wait);
-  waiting_.push_back(&thread);
-}
-
 void ThreadScheduler::send_ipi(const Thread& thread) {
   if (thread.state == ThreadState::Running) ipis_.insert(thread.core);
-}
-
-void ThreadScheduler::set_deadline(Thread& thread, Time deadline) {
-  if (thread.wait) thread.wait->deadline = deadline;
-  find_next_deadline();
 }
 
 void ThreadScheduler::await_transfer(Thread& thread, ThreadId culprit, Time now, Time done) {
   if (!thread.wait) return;
   thread.wait->kind = WaitKind::Transfer;
-  set_deadline(thread, done);
+  waiting_.set_deadline(thread, done);
   if (thread.state != ThreadState::Blocked) return;
   observer_of(thread).woken(thread.id, culprit, now);
   observer_of(thread).blocked(thread.id, WaitKind::Transfer, now);
@@ -124,7 +112,7 @@ void ThreadScheduler::exit(Thread& thread, Time now) {
   by_number_.erase(thread.number());
   thread.exiting = true;
   --cores_[raw(thread.core)].residents;
-  if (thread.wait) end_wait(thread);
+  waiting_.remove(thread);
 
   if (thread.state == ThreadState::Running) {
     send_ipi(thread);
@@ -142,15 +130,9 @@ void ThreadScheduler::remove(Thread& thread, Time now) {
   threads_.erase(thread.id);
 }
 
-void ThreadScheduler::end_wait(Thread& thread) {
-  thread.wait.reset();
-  std::erase(waiting_, &thread);
-  if (std::erase(timed_, &thread) != 0) find_next_deadline();
-}
-
 void ThreadScheduler::wake(Thread& thread, const Thread* waker, Time now) {
   const bool has_polled = thread.wait && thread.wait->kind == WaitKind::Transfer;
-  end_wait(thread);
+  waiting_.remove(thread);
   if (waker) charge(*waker, config_.wakeup_latency, Cause::Syscall);
   if (thread.state == ThreadState::Running) return;  // it had not left its core yet
   thread.state = ThreadState::Runnable;
@@ -325,26 +307,16 @@ void ThreadScheduler::set_timer(RunQueue& core) {
     next_core_timer_ = std::ranges::min_element(cores_, {}, &RunQueue::timer)->timer;
 }
 
-void ThreadScheduler::find_next_deadline() {
-  next_deadline_ = kNever<Time>;
-  for (const Thread* thread : timed_)
-    if (thread->wait) next_deadline_ = std::min(next_deadline_, thread->wait->deadline);
-}
-
 // A driver spins while it waits, so its core stays out of the deep states.
 Time ThreadScheduler::expected_idle(CoreId id, Time now) const {
-  Time first = kNever<Time>;
-  for (const Thread* thread : timed_)
-    if (thread->core == id && thread->wait)
-      first = std::min(first, is_polled(thread->wait->kind) ? now : thread->wait->deadline);
+  const Time first = waiting_.next_need_of(id);
   return first == kNever<Time> ? first : std::max(first, now) - now;
 }
 
 void ThreadScheduler::advance(Time now) {
-  if (next_deadline_ <= now) {
-    for (Thread* thread : std::vector(timed_)) {
-      if (!thread->wait || thread->wait->deadline > now) continue;
-      if (thread->wait->kind == WaitKind::Futex)
+  if (waiting_.next_deadline() <= now) {
+    for (Thread* thread : waiting_.due_at(now)) {
+      if (thread->wait && thread->wait->kind == WaitKind::Futex)
         thread->hart.registers[linux_abi::kFirstArgument] = -std::int64_t{ETIMEDOUT};
       wake(*thread, nullptr, now);
     }

@@ -13,6 +13,7 @@
 #include "models/os/assignment.h"
 #include "models/os/noise.h"
 #include "models/os/thread.h"
+#include "models/os/waiting_threads.h"
 
 namespace pmusim {
 
@@ -29,7 +30,8 @@ class ThreadScheduler {
   // By the guest's number. Null if there is none, or it is exiting.
   Thread* find(int number);
   [[nodiscard]] const std::map<ThreadId, Thread>& all() const { return threads_; }
-  [[nodiscard]] const std::vector<Thread*>& waiting() const { return waiting_; }  // oldest first
+  [[nodiscard]] const WaitingThreads& waiting() const { return waiting_; }
+  WaitingThreads& waiting() { return waiting_; }
   Thread* current(CoreId core) { return cores_[raw(core)].current; }
   [[nodiscard]] bool is_busy() const { return busy_cores_ != 0; }
   [[nodiscard]] ThreadId thread_for(CoreId id) const;
@@ -40,7 +42,7 @@ class ThreadScheduler {
   // These three are for a running thread, and take effect when its core next asks.
   void charge(const Thread& thread, Cycles cycles, Cause cause, std::optional<Event> event = {},
               std::uint32_t count = 1);
-  void block(Thread& thread, Wait wait);
+  void block(Thread& thread, Wait wait) { waiting_.add(thread, std::move(wait)); }
   void yield(const Thread& thread);
 
   // `waker` is null for a timer.
@@ -53,11 +55,10 @@ class ThreadScheduler {
   // gone.
   void exit(Thread& thread, Time now);
   void renumber(Thread& thread, ThreadId named_after);
-  void set_deadline(Thread& thread, Time deadline);
   void set_affinity(Thread& thread, CoreSet affinity);
 
   Assignment next(CoreId id, Time now);
-  [[nodiscard]] Time next_timer() const { return std::min(next_deadline_, next_core_timer_); }
+  [[nodiscard]] Time next_timer() const { return std::min(waiting_.next_deadline(), next_core_timer_); }
   void advance(Time now);
   CoreSet take_ipis() { return std::exchange(ipis_, {}); }
   [[nodiscard]] bool has_ipis() const { return !ipis_.empty(); }
@@ -80,7 +81,6 @@ class ThreadScheduler {
 
   [[nodiscard]] CoreId place(const Thread& thread) const;
   void move(Thread& thread, CoreId core);
-  void end_wait(Thread& thread);
   void enqueue(Thread& thread);
   Thread* steal(CoreId thief);
   void remove(Thread& thread, Time now);
@@ -89,7 +89,6 @@ class ThreadScheduler {
   void switch_in(CoreId id, Thread& thread, Time now);
   [[nodiscard]] Time slice_end(const RunQueue& core) const;
   void set_timer(RunQueue& core);
-  void find_next_deadline();
   [[nodiscard]] Time expected_idle(CoreId id, Time now) const;
 
   SchedulerConfig config_;
@@ -97,11 +96,9 @@ class ThreadScheduler {
   std::map<ThreadId, Thread> threads_;
   std::map<int, Thread*> by_number_;  // of those that are not exiting
   unsigned busy_cores_ = 0;
-  std::vector<Thread*> waiting_;
-  std::vector<Thread*> timed_;  // those of them that have a deadline, or poll and may get one
+  WaitingThreads waiting_;
   std::vector<RunQueue> cores_;
   CoreSet ipis_;
-  Time next_deadline_ = kNever<Time>;
   Time next_core_timer_ = kNever<Time>;
   bool fast_forwarding_ = false;
 };

@@ -89,6 +89,7 @@ void Timers::note_delivery(SignalInfo& info) {
 }
 
 void Timers::plan() {
+  kernel_.timers_by_expiry.erase({next_expiry_, process_.number()});
   next_expiry_ = kNever<Time>;
   needs_ticks_ = false;
   for (const auto& [id, timer] : timers_) {
@@ -97,10 +98,11 @@ void Timers::plan() {
     else
       needs_ticks_ |= timer.expiry != kNever<Time>;
   }
-  if (needs_ticks_ || next_expiry_ != kNever<Time>)
-    kernel_.armed_timers[process_.number()] = this;
+  if (may_wake_a_thread()) kernel_.timers_by_expiry[{next_expiry_, process_.number()}] = this;
+  if (needs_ticks_)
+    kernel_.timers_on_cpu_time[process_.number()] = this;
   else
-    kernel_.armed_timers.erase(process_.number());
+    kernel_.timers_on_cpu_time.erase(process_.number());
 }
 
 Time Timers::next() const {

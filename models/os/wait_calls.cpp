@@ -32,16 +32,18 @@ constexpr std::uint32_t option_for(ChildChange change) {
 std::optional<SignalInfo> take_report(Call& call, Whom whom, int number, std::uint32_t options,
                                       VirtAddr usage) {
   Process& parent = call.process;
-  bool has_any = false;
-  const auto [first, last] = whom == Whom::One ? parent.children.equal_range(number)
-                                               : std::pair(parent.children.begin(), parent.children.end());
-  for (auto entry = first; entry != last; ++entry) {
-    Process& child = *entry->second;
-    if ((whom == Whom::Group && child.group != number) ||
-        (!has(options, kAnyKind) && (child.exit_signal != Signal::Child) != has(options, kOnlyClones)))
-      continue;
-    has_any |= !child.termination;
-    if (!has(options, option_for(child.unreported))) continue;
+  const auto is_meant = [&](const Process& child) {
+    return (whom != Whom::Group || child.group == number) &&
+           (has(options, kAnyKind) || (child.exit_signal != Signal::Child) == has(options, kOnlyClones));
+  };
+  const auto candidates_in = [&](auto& by_number) {
+    const auto [first, last] =
+        whom == Whom::One ? by_number.equal_range(number) : std::pair(by_number.begin(), by_number.end());
+    return std::ranges::subrange(first, last);
+  };
+  for (const int changed : candidates_in(parent.changed_children)) {
+    Process& child = *parent.children.at(changed);
+    if (!is_meant(child) || !has(options, option_for(child.unreported))) continue;
 
     const SignalInfo report = change_of(child, child.unreported);
     ResourceUsage used = child.usage_at(call.now);
@@ -49,18 +51,22 @@ std::optional<SignalInfo> take_report(Call& call, Whom whom, int number, std::ui
     if (usage != kNull) store_usage(call, usage, used);
     if (has(options, kLeaveReport)) return report;
     child.unreported = ChildChange::None;
+    parent.changed_children.erase(child.number());
     if (child.termination) {
       parent.usage_of_children += used;
       reap(child);
     }
     return report;
   }
-  require(has_any, ECHILD);
+  require(std::ranges::any_of(
+              candidates_in(parent.children),
+              [&](const auto& entry) { return is_meant(*entry.second) && !entry.second->termination; }),
+          ECHILD);
   if (has(options, kNoHang)) return std::nullopt;
-  throw WouldBlock{
-      {.kind = WaitKind::Child,
-       .is_over = [&parent, seen = parent.child_changes] { return parent.child_changes != seen; },
-       .awaited = "a child process"}};
+  throw WouldBlock{{.kind = WaitKind::Child,
+                    .is_over = parent.waiters.until(
+                        [&parent, seen = parent.child_changes] { return parent.child_changes != seen; }),
+                    .awaited = "a child process"}};
 }
 
 int sys_wait4(Call& call, int number, VirtAddr status, Flags<kWaitRules> options, VirtAddr usage) {

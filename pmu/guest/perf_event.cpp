@@ -177,7 +177,7 @@ bool PerfEvent::emit(const std::string& record, const Occasion& where) {
   ring->lost = fits ? 0 : ring->lost + 1;
   lost_ += fits ? 0 : 1;
   context_.lost += fits ? 0 : 1;
-  ++times_filled;
+  note_filled();
   context_.has_news = true;
   return fits;
 }

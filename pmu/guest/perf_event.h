@@ -41,6 +41,8 @@ class PerfEvent final : public Inode, public SampleSink, public std::enable_shar
 
   std::size_t read(Bytes offset, std::span<std::byte> bytes) override;
   [[nodiscard]] std::uint16_t events() const override;
+  // Its ring is also filled by other events, and goes with its mapping, so a poller is asked at every chance.
+  void add_poller(const Waiter& waiter) override { waiter.notify(); }
   void reported() override;
   std::uint64_t control(Call& call, std::uint32_t request, std::uint64_t argument) override;
   std::shared_ptr<PageSource> pages(Bytes offset, Bytes size, bool shared, bool writable) override;

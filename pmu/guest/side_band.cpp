@@ -66,7 +66,7 @@ void PerfEvent::stop_watching(const Thread& thread) {
   threads_.erase(thread.id);
   samplers_.erase(thread.id);
   ++context_.version;
-  ++times_filled;
+  note_filled();
   context_.has_news = true;
 }
 

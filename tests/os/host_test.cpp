@@ -26,7 +26,7 @@ TEST_P(LikeTheHost, InEveryResult) {
 
 INSTANTIATE_TEST_SUITE_P(Calls, LikeTheHost,
                          testing::Values("paging", "descriptors", "threads", "processes", "sockets",
-                                         "introspection"),
+                                         "wakeups", "introspection"),
                          [](const auto& each) { return each.param; });
 
 // The host may be newer than the Linux that pmusim stands for, and so take more.
