@@ -38,23 +38,23 @@ fs::file_type host_type(const fs::path& host) {
   return fs::status(host, absent).type();
 }
 
-// The files and folders that a variable names, if it is one of the dynamic loader's.
-std::vector<std::string> loader_paths_in(std::string_view variable) {
-  const std::string_view name = variable.substr(0, variable.find('='));
-  if (name != "LD_LIBRARY_PATH" && name != "LD_PRELOAD" && name != "LD_AUDIT") return {};
-  std::string list(variable.substr(std::min(name.size() + 1, variable.size())));
-  if (name == "LD_PRELOAD") std::ranges::replace(list, ' ', ':');
-  std::vector<std::string> paths;
-  for (const auto path : std::views::split(list, ':')) paths.emplace_back(path.begin(), path.end());
-  return paths;
-}
-
 fs::path joined(const fs::path& base, const fs::path& inner) {
   const fs::path path = (base / inner).lexically_normal();
   return path.has_filename() ? path : path.parent_path();
 }
 
 }  // namespace
+
+std::vector<std::string> loader_paths_in(std::span<const std::string> environment, const std::string& name) {
+  std::vector<std::string> paths;
+  for (const std::string& variable : environment) {
+    if (!variable.starts_with(name + '=')) continue;
+    std::string list = variable.substr(name.size() + 1);
+    if (name == "LD_PRELOAD") std::ranges::replace(list, ' ', ':');
+    for (const auto path : std::views::split(list, ':')) paths.emplace_back(path.begin(), path.end());
+  }
+  return paths;
+}
 
 fs::path users_spelling(const fs::path& guest) {
   const bool nearby = path_within(guest, fs::path(kExecutablePath).parent_path()).has_value();
@@ -103,8 +103,8 @@ Sandbox::Sandbox(const ProcessOptions& options, Console& console)
       grant(argument.substr(equals + 1), Scope::NotHidden);
   }
   for (const Path& folder : options.library_folders) grant(folder, Scope::Libraries);
-  for (const std::string_view variable : options.environment)
-    for (const std::string& path : loader_paths_in(variable))
+  for (const char* variable : {"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT"})
+    for (const std::string& path : loader_paths_in(options.environment, variable))
       grant(path, fs::is_directory(host_directory_ / path) ? Scope::Libraries : Scope::NotHidden);
   if (!host_directory_.empty() && find(host_directory_).kind == Entry::Kind::Absent)
     unclaimed_name_ = host_directory_ / "";

@@ -204,6 +204,7 @@ Json envelope_json(const Envelope& envelope) {
   if (!envelope.site.path.empty()) json["program_path"] = word_json(envelope.site.path);
   if (!envelope.site.library_folders.empty())
     json["library_folders"] = words_json(envelope.site.library_folders);
+  if (envelope.site.library_has_start_marker) json["library_has_start_marker"] = true;
   json["modules"] = modules_json(envelope.modules);
   return json;
 }
@@ -216,7 +217,8 @@ Envelope envelope_from(const Json& json) {
           .neighbours = json.at("neighbours"),
           .build = build_from(json),
           .site = {word_from(json.value("program_path", Json(""))),
-                   words_from(json.value("library_folders", Json::array()))},
+                   words_from(json.value("library_folders", Json::array())),
+                   json.value("library_has_start_marker", false)},
           .conditions = {json.at("governor"), json.at("hertz"), json.at("max_cstate"), json.at("noise")},
           .program_sha256 = json.at("program_sha256"),
           .machine_sha256 = json.at("machine_sha256"),

@@ -5,6 +5,7 @@
 #include <regex>
 #include <set>
 
+#include "models/os/sandbox.h"
 #include "support/file.h"
 #include "workloads/build/toolchain.h"
 #include "workloads/elf/program.h"
@@ -61,8 +62,10 @@ bool may_hold_libraries(const fs::path& folder, const fs::path& program) {
 // Follows the run paths of the program and of the libraries that those lead to.
 class LibrarySearch {
  public:
-  LibrarySearch(fs::path directory, fs::path program)
-      : directory_(std::move(directory)), program_(std::move(program)) {}
+  LibrarySearch(fs::path directory, fs::path program, std::vector<std::string> named_folders)
+      : directory_(std::move(directory)),
+        program_(std::move(program)),
+        named_folders_(std::move(named_folders)) {}
 
   void follow(const LibraryNeeds& needs, const fs::path& origin) {
     for (const std::string& entry : needs.run_path) {
@@ -75,18 +78,26 @@ class LibrarySearch {
       if (absent || (is_relative && origin.empty()) || !may_hold_libraries(host, program_)) continue;
       if (std::ranges::count(folders, folder.string()) == 0) folders.push_back(folder);
     }
-    for (const std::string& name : needs.needed)
-      for (const std::string& folder : std::vector(folders))
-        if (const fs::path file = directory_ / folder / name;
-            fs::is_regular_file(file) && met_.insert(name).second)
-          follow(read_library_needs(file), folder);
+    for (const std::string& name : needs.needed) {
+      for (const std::string& folder : std::vector(folders)) visit(fs::path(folder) / name);
+      for (const std::string& folder : named_folders_) visit(fs::path(folder) / name);
+    }
+  }
+
+  void visit(const fs::path& library) {
+    if (!fs::is_regular_file(directory_ / library) || !met_.insert(library.filename()).second) return;
+    const LibraryNeeds needs = read_library_needs(directory_ / library);
+    has_start_marker |= needs.has_start_marker;
+    follow(needs, library.parent_path());
   }
 
   std::vector<std::string> folders;
+  bool has_start_marker = false;
 
  private:
   fs::path directory_;
   fs::path program_;
+  std::vector<std::string> named_folders_;  // by LD_LIBRARY_PATH
   std::set<std::string> met_;
 };
 
@@ -98,9 +109,11 @@ ProgramSite site_of(const RunSpec& spec, const fs::path& built) {
   const fs::path& typed = spec.workload.files.front();
   const LibraryNeeds needs = read_library_needs(built);
   const std::string path = language_of(typed) ? "" : guest_path_of(spec, typed, uses_origin(needs));
-  LibrarySearch search(spec.directory / ".", fs::canonical(typed));
+  LibrarySearch search(spec.directory / ".", fs::canonical(typed),
+                       loader_paths_in(spec.environment, "LD_LIBRARY_PATH"));
   search.follow(needs, fs::path(path).parent_path());
-  return {path, search.folders};
+  for (const std::string& library : loader_paths_in(spec.environment, "LD_PRELOAD")) search.visit(library);
+  return {path, search.folders, search.has_start_marker};
 }
 
 }  // namespace pmusim

@@ -107,7 +107,8 @@ RunRecord simulate_into(const fs::path& folder, const Envelope& envelope, const 
                         const Hosting& hosting, RunDisplay& display, const RemovalPlan& removed) {
   const HostClock::time_point start = HostClock::now();
   const RunSpec& spec = envelope.spec;
-  const Program program = load_program(folder / kProgramFile);
+  Program program = load_program(folder / kProgramFile);
+  program.has_start_marker |= envelope.site.library_has_start_marker;
   write_file(folder / kMachineFile, to_toml(machine));
   fs::create_directory(folder / kOverlayFolder);
   RecordingConsole console(folder, spec, hosting, display);

@@ -118,6 +118,12 @@ void Processes::reach_start(CoreId core) {
   released_ = CoreSet::first(static_cast<unsigned>(containers_.size()));
 }
 
+void Processes::warn_of_unforeseen_start() {
+  console_.warn(
+      "pmusim_start() was called by code that was loaded as the program ran, so all that came before it was "
+      "measured too; to leave that out, begin the first program's main with pmusim_start(); pmusim_stop();");
+}
+
 Assignment Processes::next(CoreId core, Time now) {
   const Assignment assignment = os_.next(core, now);
   refresh();

@@ -42,6 +42,7 @@ class Processes : RankWatcher {
   // in detail.
   [[nodiscard]] bool may_fast_forward(CoreId core) const;
   void reach_start(CoreId core);
+  void warn_of_unforeseen_start();
 
   // For the process on a core. OperatingSystem describes them.
   Assignment next(CoreId core, Time now);

@@ -296,7 +296,10 @@ void Processor::mark(Marker marker, const Hart& hart, Time time) {
       system_.pmu.enter_phase(read_phase_name(*memory_, VirtAddr{hart.registers[linux_abi::kFirstArgument]}),
                               time);
       break;
-    case Marker::Start: system_.roi.set_region(true); break;
+    case Marker::Start:
+      if (system_.roi.is_unmarked()) processes_.warn_of_unforeseen_start();
+      system_.roi.set_region(true);
+      break;
     case Marker::Stop: system_.roi.set_region(false); break;
     case Marker::RequestBegin: system_.pmu.begin_request(assignment_.thread, time); break;
     case Marker::RequestEnd: system_.pmu.end_request(assignment_.thread, time); break;

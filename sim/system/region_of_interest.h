@@ -13,6 +13,7 @@ class RegionOfInterest {
  public:
   RegionOfInterest(const RunLimits& limits, bool has_start_marker)
       : open_(!has_start_marker),
+        is_unmarked_(!has_start_marker),
         to_fast_forward_(limits.skip),
         most_instructions_(limits.instructions.value_or(raw(kNever<Cycles>))),
         most_cycles_(Cycles{limits.cycles.value_or(raw(kNever<Cycles>))}) {}
@@ -21,7 +22,12 @@ class RegionOfInterest {
   // Holds the start of the region back, while neighbours set themselves up.
   void hold(bool held) { held_ = held; }
   [[nodiscard]] bool is_held() const { return held_; }
-  void set_region(bool open) { open_ = open && !given_up_; }
+  // Whether it is still open only because no start marker was known of.
+  [[nodiscard]] bool is_unmarked() const { return is_unmarked_; }
+  void set_region(bool open) {
+    open_ = open && !given_up_;
+    is_unmarked_ = false;
+  }
   void give_up() {
     given_up_ = true;
     open_ = false;
@@ -57,6 +63,7 @@ class RegionOfInterest {
 
  private:
   bool open_;
+  bool is_unmarked_;
   bool given_up_ = false;
   bool held_ = false;
   std::uint64_t to_fast_forward_;

@@ -104,6 +104,35 @@ TEST_F(Modules, AStrippedLibraryGetsItsLinesFromItsDebugFile) {
   EXPECT_THAT(output_of("pmusim report run --by line"), HasSubstr("mix.c:4"));
 }
 
+// The region has 1,000 stores, and ten times as many come before it.
+TEST_F(Modules, AStartMarkerCountsInALibraryHoweverThatIsFound) {
+  must_run(
+      "mkdir lib && pmusim cc -O2 -shared -fPIC marked.c -o lib/libmarked.so && "
+      "echo 'void work(void); int main() { work(); }' > main.c");
+  cross("main.c -Llib -lmarked '-Wl,-rpath,$ORIGIN/lib' -o by-run-path");
+  cross("main.c -Llib -lmarked -o by-variable");
+  cross("main.c -Wl,--unresolved-symbols=ignore-all -o by-preload");
+  for (const std::string start : {"./by-run-path", "./by-variable --env LD_LIBRARY_PATH=lib",
+                                  "./by-preload --env LD_PRELOAD=lib/libmarked.so"}) {
+    EXPECT_EQ(json_of("pmusim run --json --force -o run " + start)["events"]["L1-dcache-stores"], 1000)
+        << start;
+    EXPECT_EQ(run("pmusim replay run").status, 0) << start;
+  }
+}
+
+TEST_F(Modules, AStartMarkerThatComesByDlopenIsWarnedOfAndTheAdviceWorks) {
+  write("main.c", R"(#include <dlfcn.h>
+      #include <pmusim.h>
+      int main() { FIRST; ((void (*)(void))dlsym(dlopen("./libmarked.so", RTLD_NOW), "work"))(); })");
+  must_run(
+      "pmusim cc -O2 -shared -fPIC marked.c -o libmarked.so && pmusim-cc -DFIRST= main.c -pie -fPIE -o plain "
+      "&& "
+      "pmusim-cc '-DFIRST=pmusim_start(); pmusim_stop()' main.c -pie -fPIE -o advised");
+  EXPECT_THAT(run("pmusim run plain -o one").err, HasSubstr("all that came before it was measured too"));
+  EXPECT_EQ(json_of("pmusim run advised --json -o other")["events"]["L1-dcache-stores"], 1000);
+  EXPECT_THAT(read("other/host.json"), testing::Not(HasSubstr("pmusim_start")));
+}
+
 TEST_F(Modules, AMissingLibraryIsNamedWithWhereItWasSought) {
   const Finished finished = run("rm libmix.so; pmusim run app -o run");
   EXPECT_EQ(finished.status, 127);

@@ -12,6 +12,7 @@ namespace pmusim {
 struct ProgramSite {
   std::string path;  // empty for /pmusim/program
   std::vector<std::string> library_folders;
+  bool library_has_start_marker = false;  // of those that are loaded with it
 };
 
 struct Workload {

@@ -74,7 +74,8 @@ Program load_program(const std::filesystem::path& file) {
 LibraryNeeds read_library_needs(const std::filesystem::path& file) {
   try {
     const ElfFile elf(read_file(file), file.string());
-    LibraryNeeds needs{elf.dynamic_strings(DT_NEEDED)};
+    LibraryNeeds needs{.needed = elf.dynamic_strings(DT_NEEDED),
+                       .has_start_marker = std::ranges::any_of(code_of(elf), holds_start_marker)};
     for (const std::int64_t tag : {DT_RPATH, DT_RUNPATH})
       for (const std::string& list : elf.dynamic_strings(tag))
         for (const auto folder : std::views::split(list, ':'))

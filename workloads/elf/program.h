@@ -26,10 +26,11 @@ struct Program {
 // Throws Error, saying how to build a right one, for any other file.
 Program load_program(const std::filesystem::path& file);
 
-// What a program or a shared library tells the loader.
+// What a program or a shared library needs before it can start.
 struct LibraryNeeds {
   std::vector<std::string> needed;
   std::vector<std::string> run_path;  // its folders, which may hold $ORIGIN
+  bool has_start_marker = false;
 };
 
 // Empty for any other file.
