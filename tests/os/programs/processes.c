@@ -216,8 +216,8 @@ static void executing(void) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addclose(&actions, 20);
-  SHOW(posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char*[]){"self", "spawned", NULL}, environ));
-  SHOW(status_of(child));
+  SHOW(posix_spawn(&child, "/proc/self/exe", &actions, NULL, (char*[]){"self", "spawned", NULL}, environ)
+           ?: status_of(child));
   SHOW(posix_spawn(&child, "missing", NULL, NULL, (char*[]){"self", NULL}, environ));
 
   volatile int shared = 0;
