@@ -30,7 +30,7 @@ class WaitQueue {
   // For `Wait::is_over`, where only this queue's changes can make `holds` true. The queue must outlive the
   // wait.
   auto until(std::predicate auto holds) {
-    return [this, holds](const Waiter& waiter) {
+    return [this, holds = std::move(holds)](const Waiter& waiter) {
       add(waiter);
       return holds();
     };
