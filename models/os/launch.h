@@ -1,7 +1,6 @@
 // What a program is started with, and how it ends.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -50,12 +49,12 @@ struct ProcessOptions {
   };
 };
 
+// The files or folders that one of the dynamic loader's variables names.
+std::vector<std::string> loader_paths_in(std::span<const std::string> environment, const std::string& name);
+
 // Whether the loader is asked to put a library before the program's own.
 inline bool has_preload(std::span<const std::string> environment) {
-  constexpr std::string_view kStart = "LD_PRELOAD=";
-  return std::ranges::any_of(environment, [&](const std::string& variable) {
-    return variable.starts_with(kStart) && variable != kStart;
-  });
+  return !loader_paths_in(environment, "LD_PRELOAD").empty();
 }
 
 // The machine as the kernel sees it.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 
 #include "models/os/abi.h"
 #include "models/os/missing_libraries.h"
@@ -44,17 +43,6 @@ fs::path joined(const fs::path& base, const fs::path& inner) {
 }
 
 }  // namespace
-
-std::vector<std::string> loader_paths_in(std::span<const std::string> environment, const std::string& name) {
-  std::vector<std::string> paths;
-  for (const std::string& variable : environment) {
-    if (!variable.starts_with(name + '=')) continue;
-    std::string list = variable.substr(name.size() + 1);
-    if (name == "LD_PRELOAD") std::ranges::replace(list, ' ', ':');
-    for (const auto path : std::views::split(list, ':')) paths.emplace_back(path.begin(), path.end());
-  }
-  return paths;
-}
 
 fs::path users_spelling(const fs::path& guest) {
   const bool nearby = path_within(guest, fs::path(kExecutablePath).parent_path()).has_value();

@@ -5,16 +5,12 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "models/os/launch.h"
 
 namespace pmusim {
-
-// The files or folders that one of the dynamic loader's variables names.
-std::vector<std::string> loader_paths_in(std::span<const std::string> environment, const std::string& name);
 
 // A guest path as the user would type it in the working directory.
 std::filesystem::path users_spelling(const std::filesystem::path& guest);

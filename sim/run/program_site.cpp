@@ -5,10 +5,9 @@
 #include <regex>
 #include <set>
 
-#include "models/os/sandbox.h"
+#include "models/os/launch.h"
 #include "support/file.h"
 #include "workloads/build/toolchain.h"
-#include "workloads/elf/program.h"
 
 namespace pmusim {
 namespace {
@@ -103,9 +102,9 @@ class LibrarySearch {
 
 }  // namespace
 
-ProgramSite site_of(const RunSpec& spec, const fs::path& built) {
+ProgramSite site_of(const RunSpec& spec, const Program& program, const fs::path& built) {
   if (spec.workload.site) return *spec.workload.site;
-  if (!load_program(built).is_dynamic) return {};
+  if (!program.is_dynamic) return {};
   const fs::path& typed = spec.workload.files.front();
   const LibraryNeeds needs = read_library_needs(built);
   const std::string path = language_of(typed) ? "" : guest_path_of(spec, typed, uses_origin(needs));
