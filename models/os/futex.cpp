@@ -85,7 +85,10 @@ int requeue(Call& call, const Futex& from, int to_wake, int to_move, const Futex
   require(to_wake >= 0 && to_move >= 0, EINVAL);
   int count = to_wake > 0 ? wake_futex(call, from, to_wake) : 0;
   for (Thread* waiter : waiters_on(call, from, to_move)) {
-    call.kernel.threads.waiting().requeue(*waiter, to.word, to.key);
+    call.kernel.threads.waiting().amend(*waiter, [&](Wait& wait) {
+      wait.word = to.word;
+      wait.key = to.key;
+    });
     ++count;
   }
   return count;

@@ -277,7 +277,7 @@ void OperatingSystem::attach(MessageDriver& messages) {
 
 void OperatingSystem::end_device_wait(ThreadId thread, Time at) {
   if (kernel_->threads.all().contains(thread))
-    kernel_->threads.waiting().set_deadline(kernel_->threads[thread], at);
+    kernel_->threads.waiting().amend(kernel_->threads[thread], [&](Wait& wait) { wait.deadline = at; });
 }
 
 void OperatingSystem::device_went_idle() { stop_if_deadlocked(*kernel_, kernel_->program(), nullptr); }

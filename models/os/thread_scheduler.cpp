@@ -91,8 +91,10 @@ void ThreadScheduler::send_ipi(const Thread& thread) {
 
 void ThreadScheduler::await_transfer(Thread& thread, ThreadId culprit, Time now, Time done) {
   if (!thread.wait) return;
-  thread.wait->kind = WaitKind::Transfer;
-  waiting_.set_deadline(thread, done);
+  waiting_.amend(thread, [&](Wait& wait) {
+    wait.kind = WaitKind::Transfer;
+    wait.deadline = done;
+  });
   if (thread.state != ThreadState::Blocked) return;
   observer_of(thread).woken(thread.id, culprit, now);
   observer_of(thread).blocked(thread.id, WaitKind::Transfer, now);

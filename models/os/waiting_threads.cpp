@@ -36,17 +36,10 @@ void WaitingThreads::remove(Thread& thread) {
   thread.wait.reset();
 }
 
-void WaitingThreads::set_deadline(Thread& thread, Time deadline) {
+void WaitingThreads::amend(Thread& thread, const std::function<void(Wait&)>& change) {
   if (!thread.wait) return;
   unindex(thread);
-  wait_of(thread).deadline = deadline;
-  index(thread);
-}
-
-void WaitingThreads::requeue(Thread& thread, VirtAddr word, const FutexKey& key) {
-  unindex(thread);
-  wait_of(thread).word = word;
-  wait_of(thread).key = key;
+  change(wait_of(thread));
   index(thread);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <ranges>
@@ -18,9 +19,8 @@ class WaitingThreads {
  public:
   void add(Thread& thread, Wait wait);
   void remove(Thread& thread);
-  // These keep the thread's place in line.
-  void set_deadline(Thread& thread, Time deadline);
-  void requeue(Thread& thread, VirtAddr word, const FutexKey& key);
+  // The only way to change a wait, since the indices must follow. The thread keeps its place in line.
+  void amend(Thread& thread, const std::function<void(Wait&)>& change);
 
   [[nodiscard]] std::size_t size() const { return by_deadline_.size(); }
   [[nodiscard]] auto by_deadline() const { return std::views::values(by_deadline_); }
